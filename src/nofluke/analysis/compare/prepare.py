@@ -1,21 +1,18 @@
 """From an experiment to the samples that are tested."""
 
 from dataclasses import replace
-from difflib import get_close_matches
 
 import numpy as np
 from scipy import special
 
 from nofluke.analysis.compare.request import Request, refusals_of
 from nofluke.analysis.compare.samples import Samples
+from nofluke.analysis.experiments import ROUND_OFF, check_control
 from nofluke.model.errors import InputError, Notice, doubt, notice
 from nofluke.model.experiment import Experiment, Floats
 from nofluke.stats.numerics import gather, quiet
 from nofluke.stats.samples import Moments
 from nofluke.stats.spreads import box_cox
-
-# Values this close, relative to their size, differ by round-off alone: some 45 units in the last place.
-ROUND_OFF = 1e-14
 
 
 @quiet
@@ -42,9 +39,7 @@ def cleaned(experiment: Experiment, request: Request) -> tuple[Experiment, list[
     if len(names) < 2:
         raise InputError("compare.error.one_group", names=names or list(experiment.groups))
     control = request.options.control
-    if control is not None and control not in names:
-        nearest = get_close_matches(control, names, 1, 0)[0]
-        raise InputError("compare.error.unknown_control", name=control, names=names, nearest=nearest)
+    check_control(control, names)
     if request.options.alternative != "two-sided" and control is None and len(names) > 2:
         raise InputError("compare.error.side_needs_control")
     rows = experiment.values.reshape(len(experiment.problems), -1)
