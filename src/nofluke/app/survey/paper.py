@@ -11,6 +11,7 @@ import xlsxwriter
 from nofluke.app.survey.pages import page
 from nofluke.collect.survey.definition import Stimulus, Survey
 from nofluke.collect.survey.schedule import Pair, question_count, schedule
+from nofluke.collect.survey.tags import erase_tags
 from nofluke.model.errors import InputError
 from nofluke.model.progress import announce
 from nofluke.read.ratings.store import subject_name
@@ -48,7 +49,9 @@ def _schedules(survey: Survey, subjects: int | None) -> dict[str, list[Pair]]:
 def _embedded(stimulus: Stimulus) -> str:
     if stimulus.path is None or stimulus.kind != "image":
         return ""
-    return f"data:{stimulus.media_type};base64,{base64.b64encode(stimulus.path.read_bytes()).decode()}"
+    content = bytearray(stimulus.path.read_bytes())
+    erase_tags(content)
+    return f"data:{stimulus.media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def _answer_sheet(survey: Survey, schedules: Mapping[str, list[Pair]]) -> bytes:

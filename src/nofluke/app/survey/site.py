@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from nofluke.app.survey.pages import page
 from nofluke.collect.survey.answers import Answers
+from nofluke.collect.survey.tags import copy_without_tags
 from nofluke.model.errors import InputError
 from nofluke.model.progress import announce
 from nofluke.read.ratings.store import subject_name
@@ -33,8 +34,9 @@ _MEDIA_HEADERS = {
 }
 
 
-def survey_site(answers: Answers) -> Starlette:
-    site = _Site(answers)
+def survey_site(answers: Answers, scratch: Path) -> Starlette:
+    """`scratch` is a folder for the copies of the media that subjects get."""
+    site = _Site(answers, scratch)
     return Starlette(
         routes=[
             Route("/", site.resume),
@@ -49,8 +51,8 @@ def survey_site(answers: Answers) -> Starlette:
 
 
 class _Site:
-    def __init__(self, answers: Answers) -> None:
-        self._answers = answers
+    def __init__(self, answers: Answers, scratch: Path) -> None:
+        self._answers, self._scratch = answers, scratch
         self._survey = answers.survey
         self._scores = {str(score): score for score in self._survey.labels}
         # Browsers share cookies between ports, so each survey needs a name of its own.
@@ -89,7 +91,10 @@ class _Site:
         stimulus = question.sides.get(asked["side"]) if question and is_next else None
         if not stimulus or not stimulus.path or not stimulus.path.is_file():
             raise HTTPException(404)
-        return FileResponse(stimulus.path, media_type=stimulus.media_type, headers=_MEDIA_HEADERS)
+        copy = self._scratch / hashlib.sha256(bytes(stimulus.path)).hexdigest()
+        if not copy.exists():
+            copy_without_tags(stimulus.path, copy)
+        return FileResponse(copy, media_type=stimulus.media_type, headers=_MEDIA_HEADERS)
 
     def _next_page(self, token: str) -> Response:
         subject = self._answers.subject(token)

@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from nofluke.collect.survey.definition import Survey, read_survey
@@ -33,9 +34,9 @@ def _serve(definition: Survey, options: SurveyOptions) -> None:
     from nofluke.app.survey.site import LARGEST_BODY, survey_site
     from nofluke.collect.survey.answers import open_answers
 
-    with open_answers(definition) as answers:
+    with open_answers(definition) as answers, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         serve(
-            survey_site(answers),
+            survey_site(answers, Path(scratch)),
             host=options.host,
             port=options.port,
             largest_body=LARGEST_BODY,
