@@ -12,7 +12,7 @@ _PAIR = r"[(\[][-\d.e+]+, "  # as in F(2, 33) and [0.1, 0.4]
 _WORD = re.compile(
     rf"[{_OPENING}]*(?:[{CJK}]|(?: [=<>±] |{_PAIR}|[^ {CJK}{_OPENING}])+|$)[{_CLOSING},.;:)]* *| +",
 )
-_LONG_WORD = re.compile(rf"[^ {CJK}]{{33,}}")
+_LONG_WORD = rf"[^ {CJK}]{{33,}}"  # slow to compile, and a terminal does not need it
 
 
 def has_cjk(text: str) -> bool:
@@ -39,5 +39,6 @@ def wrap(text: str, room: float, measure: Callable[[str], float], *, cut: bool =
 
 def breakable(text: str) -> list[str]:
     """`text`, cut inside any word too long for a line, such as a checksum or a path."""
-    cuts = [at for word in _LONG_WORD.finditer(text) for at in range(word.start() + 8, word.end(), 8)]
+    long_words = re.finditer(_LONG_WORD, text)
+    cuts = [at for word in long_words for at in range(word.start() + 8, word.end(), 8)]
     return [text[start:end] for start, end in pairwise([0, *cuts, len(text)])]

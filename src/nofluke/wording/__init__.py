@@ -29,8 +29,9 @@ CATALOGUE = Path(__file__).with_name("catalogue")
 _MARKUP = re.compile(r"(`[^`]+`|\*[^*\s]+\*)")
 _HAN = "\u3040-\u9fff"  # and kana
 # A number may close a name, as in 空列4, so only a letter counts after Chinese.
-_SCRIPT_CHANGE = re.compile(rf"[{_HAN}][^\W\d{_HAN}]|(?:[^\W{_HAN}]|%)[{_HAN}]")
-_TIGHT = re.compile(f"[{_HAN}]{{2}}|[，。、；：）].|.[，。、；：（]")
+# Such wide ranges take milliseconds to compile, so that is left until they are used.
+_SCRIPT_CHANGE = rf"[{_HAN}][^\W\d{_HAN}]|(?:[^\W{_HAN}]|%)[{_HAN}]"
+_TIGHT = f"[{_HAN}]{{2}}|[，。、；：）].|.[，。、；：（]"
 _FEW = 6
 
 
@@ -110,7 +111,7 @@ def _spaced(before: str, literal: str, after: str) -> str:
 
 def _gap(neighbours: str, typed: bool) -> str:
     """A space between Chinese and Latin script, and none within Chinese or beside its punctuation."""
-    return " " if _SCRIPT_CHANGE.match(neighbours) or (typed and not _TIGHT.match(neighbours)) else ""
+    return " " if re.match(_SCRIPT_CHANGE, neighbours) or (typed and not re.match(_TIGHT, neighbours)) else ""
 
 
 def _field(value: Any, spec: str, lang: Lang) -> Text:
