@@ -1,13 +1,18 @@
+import io
 import subprocess
 import sys
 import unicodedata
 
+import numpy as np
 import pytest
 from render_samples import HOSTILE, document, wide_table
 
+import nofluke as nf
+from nofluke.model.errors import doubt
 from nofluke.render import terminal
 from nofluke.render.runs import unstyled
-from nofluke.report.document import Column, Paragraph, Summary, Table
+from nofluke.report.compose.shared import screen_of_parts
+from nofluke.report.document import Column, Paragraph, Section, Summary, Table
 from nofluke.wording.inline import Number, PValue, Strong
 
 
@@ -73,3 +78,45 @@ def test_showing_loads_no_drawing_or_office_library():
         "sys.exit(sorted({'matplotlib', 'docx', 'jinja2', 'xlsxwriter'} & set(sys.modules)) or 0)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""
+
+
+def print_to(encoding, report, monkeypatch):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", stream)
+        print(report, flush=True)
+        report.show(full=True)
+    return stream.buffer.getvalue().decode(encoding)
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp936", "cp932", "cp437", "utf-16"])
+def test_a_report_prints_in_any_encoding(encoding, lang, monkeypatch):
+    runs = np.random.default_rng(1).normal(size=(3, 8, 5))
+    report = nf.compare(dict(zip(["粒子群", "Ørsted", "🙂"], runs, strict=True)), control="🙂", lang=lang)
+    text = print_to(encoding, report, monkeypatch)
+    assert all(
+        name.encode(encoding, "backslashreplace").decode(encoding) in text for name in ("粒子群", "Ørsted")
+    )
+
+
+def test_signs_that_a_stream_lacks_are_spelled_out_and_columns_stay_straight(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    table = Table("t", (), [Column("χ²"), Column("n")], [["1 ± 2", 3], ["≈", 4]])
+    assert [line[8:] for line in shown(table).splitlines()[1:4]] == ["chi^2    n", "1 +/- 2  3", "~        4"]
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("count", [2, 9, 60])
+def test_a_screen_of_many_parts_is_shortened_and_says_so(count, lang):
+    parts = [(f"m{at}", [(f"Verdict {at}. " * 8,), ("Details. " * 12,)]) for at in range(count)]
+    doubts = [doubt("run.read.omitted", count=at, metric=f"x{at}") for at in range(count)]
+    summary = screen_of_parts(("Read.",), parts, [*doubts, doubt("run.timeout_changed")], lang)
+    screen = terminal.text(summary, (), lang)
+    assert len(screen.splitlines()) <= 40
+    assert "--retry" in screen  # no kind of doubt is left out
+    assert ("Details" in screen, screen.count("--full")) == {2: (True, 0), 9: (False, 1), 60: (False, 2)}[
+        count
+    ]
+    full = terminal.text(summary, [Section(("All",), [])], lang)
+    assert all(f"Verdict {at}." in full and f"x{at}" in full for at in range(count))

@@ -5,6 +5,7 @@ import hashlib
 import os
 import platform
 import shlex
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -32,7 +33,7 @@ class Provenance:
         # Frames are slow to hash but cheap to copy; arrays cost the same either way.
         self._frame = copy.copy(argument) if _is_frame(argument) else None
         in_memory = self._words is None and self._frame is None and not self._function
-        self._digest = _digest(argument) if in_memory else None
+        self._checksum = _checksum(argument) if in_memory else None
 
     @property
     def command(self) -> str:
@@ -79,8 +80,8 @@ class Provenance:
 
     def _inputs(self) -> Iterator[Text]:
         lang = self._options.lang
-        if self._digest or self._frame is not None:
-            yield say("render.record.memory", lang, digest=self._digest or _digest(self._frame))
+        if self._checksum or self._frame is not None:
+            yield say("render.record.memory", lang, digest=self._checksum or _checksum(self._frame))
         if len(self._files) <= _LISTED_FILES:
             for path, digest in self._files.items():
                 yield say("render.record.file", lang, name=path.name, digest=digest)
@@ -107,11 +108,12 @@ def _file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _digest(data: Any) -> str:
-    digest = hashlib.sha256()
+def _checksum(data: Any) -> str:
+    """CRC-32, since SHA-256 would be a large share of analysing a million runs."""
+    crc = 0
     for chunk in _chunks(data):
-        digest.update(chunk)
-    return digest.hexdigest()
+        crc = zlib.crc32(chunk, crc)
+    return f"{crc:08x}"
 
 
 def _chunks(data: Any) -> Iterator[bytes | memoryview]:

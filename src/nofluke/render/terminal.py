@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -22,32 +23,39 @@ from nofluke.render.layout import (
 )
 from nofluke.render.runs import Run, runs
 from nofluke.render.wrapping import wrap
-from nofluke.report.document import Block, Bullets, Cell, Paragraph, Section, Summary, Table
+from nofluke.report.document import SCREEN_LINES, Block, Bullets, Cell, Paragraph, Section, Summary, Table
 from nofluke.wording import Lang, say, say_plain
 
-_TERMINAL = Medium(lambda text: sum(cell_len(run.text) for run in text), gap=2, snug=24, typeset=False)
+_TERMINAL = Medium(lambda text: sum(_width(run.text) for run in text), gap=2, snug=24, typeset=False)
 _GAP = " " * int(_TERMINAL.gap)
 _GUTTER = 8
 _LONGEST_LINE = 110  # of prose; tables may use all of a wider terminal
 _BOLD, _DIM, _YELLOW, _RESET = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
 _STYLE = re.compile(r"\x1b\[[\d;]+m")
+_SPELLED = {  # in ASCII, for a stream that lacks them
+    **dict(zip("−–—‘’′“”×∗≈₀₁éü", "---'''\"\"x*~01eu", strict=True)),
+    **{letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθμρστχω"},
+    **{"λ": "lambda", "±": "+/-", "…": "...", "≤": "<=", "≥": ">=", "∞": "inf", "²": "^2"},
+}
 
 
 def show(summary: Summary, sections: Sequence[Section], lang: Lang) -> None:
     understood = os.name != "nt" or "WT_SESSION" in os.environ  # older Windows consoles print the codes
     wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    shown = text(summary, sections, lang, styled=sys.stdout.isatty() and understood and wanted)
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    print(shown.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    print(text(summary, sections, lang, styled=sys.stdout.isatty() and understood and wanted), flush=True)
 
 
 def text(summary: Summary, sections: Sequence[Section], lang: Lang, *, styled: bool = False) -> str:
+    """Holds only characters that standard output can take, so printing it never fails."""
     width = max(30, shutil.get_terminal_size().columns)
     lines = list(_summary(summary, lang, width - _GUTTER))
+    while len(lines) > SCREEN_LINES and summary.shorter and not sections:
+        summary = summary.shorter
+        lines = list(_summary(summary, lang, width - _GUTTER))
     for section in sections:
         if body := list(_blocks(section.blocks, width, captions=True)):
             lines += ["", *(_BOLD + line + _RESET for line in _prose(section.heading, width)), "", *body]
-    joined = "\n".join(line.rstrip() for line in lines)
+    joined = "\n".join(_encodable(line.rstrip()) for line in lines)
     return joined if styled else _STYLE.sub("", joined)
 
 
@@ -137,7 +145,16 @@ def _styled(text: Sequence[Run]) -> str:
 
 
 def _width(text: str) -> int:
-    return cell_len(_STYLE.sub("", text))
+    return cell_len(_encodable(_STYLE.sub("", text)))
+
+
+def _encodable(text: str) -> str:
+    """Signs that standard output lacks are spelled out, and any other such character is escaped."""
+    if text.isascii():
+        return text
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    spelled = "".join(c if c.encode(encoding, "ignore") else _SPELLED.get(c, c) for c in text)
+    return spelled.encode(encoding, "backslashreplace").decode(encoding)
 
 
 def _padded(text: str, width: float, right: bool = False) -> str:

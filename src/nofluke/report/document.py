@@ -9,6 +9,7 @@ from nofluke.wording import Lang
 from nofluke.wording.inline import Inline, Text
 
 Cell: TypeAlias = Inline | Text | int | None
+SCREEN_LINES = 40  # that a summary should fit
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Summary:
     read: Sequence[Text]
     result: Sequence[Paragraph | Table]
     doubts: Sequence[Text]
+    shorter: "Summary | None" = None  # stands in for it where it would overflow the screen
 
 
 @dataclass(frozen=True)

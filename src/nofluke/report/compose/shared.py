@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from nofluke.model.errors import Notice
-from nofluke.report.document import Block, Column, Figure, Paragraph, Section, Summary, Table
+from nofluke.report.document import SCREEN_LINES, Block, Column, Figure, Paragraph, Section, Summary, Table
 from nofluke.wording import Lang, say, sentences
 from nofluke.wording.inline import Text
 
@@ -18,6 +18,32 @@ def first_screen(
         result=result,
         doubts=[notice.text(lang) for notice in notices if notice.doubt],
     )
+
+
+def screen_of_parts(
+    read: Text, parts: Sequence[tuple[str, Sequence[Text]]], notices: Sequence[Notice], lang: Lang
+) -> Summary:
+    """The first screen of several metrics or dimensions. Each has a name and sentences, the verdict first.
+
+    Its shorter forms keep only the verdicts and one notice of each kind, and then ever fewer parts.
+    """
+
+    def labelled(name: str, texts: Sequence[Text]) -> Paragraph:
+        return Paragraph(say("common.of_parts", lang, parts=[name], text=sentences(texts, lang)))
+
+    firsts: dict[str, Notice] = {}
+    for notice in notices:
+        firsts.setdefault(notice.key, notice)
+    brief = first_screen(read, [], list(firsts.values()), lang)
+    if alike := sum(notice.doubt for notice in notices) - len(brief.doubts):
+        brief = replace(brief, doubts=[*brief.doubts, say("render.more_doubts", lang, count=alike)])
+    shorter = None
+    for shown in range(1, min(len(parts), SCREEN_LINES) + 1):
+        verdicts = [labelled(name, texts[:1]) for name, texts in parts[:shown]]
+        if rest := [name for name, _ in parts[shown:]]:
+            verdicts.append(Paragraph(say("render.more_parts", lang, names=rest)))
+        shorter = replace(brief, result=verdicts, shorter=shorter)
+    return replace(first_screen(read, [labelled(*part) for part in parts], notices, lang), shorter=shorter)
 
 
 def paragraph(texts: Iterable[Text], lang: Lang) -> Paragraph:
