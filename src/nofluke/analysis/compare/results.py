@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from nofluke.analysis import Verdict
 from nofluke.analysis.compare.samples import Samples
+from nofluke.analysis.verdicts import Verdict
 
 
 class Group(NamedTuple):
