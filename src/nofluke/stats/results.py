@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Values: TypeAlias = Any
 Alternative: TypeAlias = Literal["two-sided", "less", "greater"]
 Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
 
 
 class _Unwrapped:
