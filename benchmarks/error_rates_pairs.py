@@ -22,8 +22,10 @@ class Case:
     missing: float = 0.0
     objects: int = 5
     subjects: int = 20  # for each pair, where every judgement has a new judge
-    divisive: bool = False  # tastes differ for one object only
+    divisive: int = 0  # tastes differ for only so many objects
     top: int = 3
+    forced: bool = False  # only -1 and 1 may be answered
+    lead: float = 0.0  # how much people really prefer the last object
 
 
 CASES = [
@@ -34,7 +36,7 @@ CASES = [
             "equal tastes": {"taste": 0},
             "taste SD 0.5": {},
             "taste SD 1": {"taste": 1},
-            "taste SD 1, one object only": {"taste": 1, "divisive": True},
+            "taste SD 1, one object only": {"taste": 1, "divisive": 1},
             "taste SD 1, 3 objects, 5 subjects, 3 grades": {
                 "taste": 1,
                 "objects": 3,
@@ -59,13 +61,35 @@ CASES = [
         for about, settings in {
             "taste SD 0.5": {},
             "20% missing": {"missing": 0.2},
-            "taste SD 1, one object only": {"taste": 1, "divisive": True},
-            "taste SD 2, one object only": {"taste": 2, "divisive": True},
+            "taste SD 1, one object only": {"taste": 1, "divisive": 1},
+            "taste SD 2, one object only": {"taste": 2, "divisive": 1},
         }.items()
     ),
     Case("nakaya", "taste SD 1, 2 objects, 8 subjects, 3 grades", taste=1, objects=2, subjects=8, top=1),
-    Case("haga", "taste SD 2, one object only, 4 judges per cell", taste=2, divisive=True, subjects=4),
-    Case("haga", "the same, with 3 objects", taste=2, divisive=True, subjects=4, objects=3),
+    Case("haga", "taste SD 2, one object only, 4 judges per cell", taste=2, divisive=1, subjects=4),
+    Case("haga", "the same, with 3 objects", taste=2, divisive=1, subjects=4, objects=3),
+    *(
+        Case(form, f"taste SD 5, one of {objects} objects, {subjects} {who}", 5, 0, objects, subjects, 1)
+        for form, who, sizes in [
+            ("haga", "judges per cell", [(4, 3), (8, 3), (12, 2)]),
+            ("original", "judges per cell", [(3, 2), (6, 3)]),
+            ("ura", "subjects", [(3, 8)]),
+            ("nakaya", "subjects", [(6, 11)]),
+        ]
+        for objects, subjects in sizes
+    ),
+    *(
+        Case(
+            form,
+            f"forced choice, {objects} objects, {subjects} per cell",
+            0.5,
+            0,
+            objects,
+            subjects,
+            forced=True,
+        )
+        for form, objects, subjects in [("haga", 3, 8), ("original", 2, 8), ("nakaya", 2, 21), ("ura", 2, 16)]
+    ),
 ]
 
 
@@ -75,11 +99,13 @@ def simulate(case: Case, rng: np.random.Generator) -> Ratings:
     first, second = np.tile(pairs, case.subjects)
     subject = np.arange(len(first)) // (len(pairs[0]) if case.form in PANEL_FORMS else 1)
     tastes = rng.normal(0, case.taste, (subject[-1] + 1, case.objects))
-    tastes[:, 1:] *= not case.divisive
+    tastes[:, case.divisive or case.objects :] = 0
+    tastes[:, -1] += case.lead
     felt = tastes[subject, first] - tastes[subject, second] + rng.normal(0.3 * ordered, 1, len(first))
     given = rng.random(len(first)) >= case.missing
     names, subject = np.unique(subject[given], return_inverse=True)
-    objects, score = tuple(map(str, range(case.objects))), np.clip(felt.round(), -case.top, case.top)
+    objects = tuple(map(str, range(case.objects)))
+    score = np.sign(felt) if case.forced else np.clip(felt.round(), -case.top, case.top)
     return Ratings(
         objects, tuple(map(str, names)), subject, first[given], second[given], score[given], case.form
     )

@@ -2,7 +2,7 @@
 
 import runpy
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
@@ -101,6 +101,36 @@ def test_differing_tastes_are_not_taken_for_a_preference(form, missing):
 def test_a_small_panel_on_three_grades_does_not_agree_by_accident():
     case = Case("nakaya", taste=2, objects=4, subjects=4, top=1)  # plain paired t tests give 12%
     assert SIMULATION["false_rates"](case, 400, np.random.default_rng(3))[1] < 0.06
+
+
+@pytest.mark.parametrize(
+    "case",  # without the sign flips, 10% and 8%
+    [
+        Case("haga", taste=8, objects=6, subjects=2, divisive=1),
+        Case("nakaya", objects=2, subjects=21, forced=True),
+    ],
+)
+def test_answers_split_between_the_ends_are_not_taken_for_a_preference(case):
+    assert max(SIMULATION["false_rates"](case, 800, np.random.default_rng(3))[:2]) < 0.065
+
+
+def test_sign_flips_of_several_objects_equal_enumeration():
+    scores = np.array([[-1, -1, -1, 2], [3, 3, 2, 3], [-1, 1, 1, 1]])
+    report = nf.pairs(dict(zip(["A-B", "A-C", "B-C"], scores.tolist(), strict=True)), form="haga")
+    flipped = np.array(list(product((1, -1), repeat=12))).reshape(-1, 3, 4) * scores
+    scales = flipped.sum(axis=2) @ [[1, -1, 0], [1, 0, -1], [0, 1, -1]]
+    within = flipped.var(axis=2).sum(axis=1)
+    f, q = np.sum(scales**2, axis=1) / within, np.ptp(scales, axis=1) / np.sqrt(within)
+    assert report.panel.terms["main"].pvalue < 0.05
+    assert report.test.pvalue == np.mean(f >= f[0] - 1e-9)
+    assert min(pair.pvalue_adjusted for pair in report.pairs) == np.mean(q >= q[0] - 1e-9)
+
+
+def test_sampled_sign_flips_ignore_the_order_of_the_rows():
+    rows = [{"first": "A", "second": "B", "score": score} for score in [1] * 15 + [-1] * 6]
+    pvalue = nf.pairs(rows).test.pvalue  # the t test alone gives 0.047
+    assert pvalue == pytest.approx(0.0784, abs=0.01)  # the sign test's
+    assert nf.pairs(rows[::-1]).test.pvalue == pvalue
 
 
 def test_an_object_that_divides_opinion_gets_its_own_error():

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+from nofluke.stats.results import Floats
 
 _SINGULAR = 1e-8  # a singular value this small, against the largest, is zero
 _NEGLIGIBLE = 1e-10  # likewise for the eigenvalues of a kernel matrix

@@ -10,19 +10,23 @@ from nofluke.analysis.pairs.results import Basis, Panel, Preferences, Subject, n
 from nofluke.model.errors import InputError, Notice, doubt, notice
 from nofluke.model.ratings import ORDERED_FORMS, PANEL_FORMS, Form, Ratings
 from nofluke.options.pairs import PairsOptions
+from nofluke.stats.preference import flips
 from nofluke.stats.preference.classical import Classical, judges_anova, panel_anova
-from nofluke.stats.preference.fits import Floats, jackknife, subject_equations
+from nofluke.stats.preference.fits import jackknife, subject_equations
 from nofluke.stats.preference.inference import (
+    SMALL_PANEL,
     Inference,
-    confirmed,
     divisive_objects,
     population_tests,
     unpooled_tests,
 )
 from nofluke.stats.preference.triads import circular_triads
+from nofluke.stats.results import Floats
 
 # Subjects without a scale of their own are left out, unless they gave more than this share of the judgements.
 _EXPENDABLE = 0.25
+_MOST_FLIPPED = 500  # with more people, F and t need no check
+_FEWEST_FLIPPED = 7  # a smaller panel has too few choices of signs for a test of several objects
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class _Fit:
 
 def analyse(ratings: Ratings, options: PairsOptions) -> Preferences:
     form, alpha, names = options.form or ratings.form or recognise(ratings), options.alpha, ratings.objects
-    fit = (_fit_panel if form in PANEL_FORMS else _fit_judges)(ratings, form, alpha)
+    fit = (_fit_panel if form in PANEL_FORMS else _fit_judges)(ratings, form, options)
     panel = None
     if classical := fit.classical:
         pairs = named_pairs(classical.inference, names, alpha)
@@ -68,9 +72,9 @@ def analyse(ratings: Ratings, options: PairsOptions) -> Preferences:
     return replace(result, notices=(*result.notices, *doubts(result, ratings)))
 
 
-def _fit_judges(ratings: Ratings, form: Form, alpha: float) -> _Fit:
+def _fit_judges(ratings: Ratings, form: Form, options: PairsOptions) -> _Fit:
     """With a new judge each time, taste is part of the error, and the classical test is about people."""
-    ordered, judgements = form in ORDERED_FORMS, len(ratings.score)
+    ordered, judgements, alpha = form in ORDERED_FORMS, len(ratings.score), options.alpha
     ((sums,), (counts,)), ((squares,), _) = tabulate(ratings, form), tabulate(ratings, form, power=2)
     within = np.maximum(squares - sums**2 / np.maximum(counts, 1), 0)
     classical = judges_anova(sums, counts, within, ordered, alpha)
@@ -80,15 +84,22 @@ def _fit_judges(ratings: Ratings, form: Form, alpha: float) -> _Fit:
         notices.append(doubt("pairs.doubt.no_subjects"))
     elif len(ratings.subjects) < judgements:
         notices.append(doubt("pairs.doubt.reused_judges"))
+    people = classical.inference
     if divisive := [ratings.objects[index] for index in divisive_objects(counts, within)]:
         notices.append(notice("pairs.notice.divisive", names=divisive))
         people = unpooled_tests(sums, counts, within, ordered, alpha)
-        return _Fit("cells", people, classical, judgements, judgements, balanced, notices)
-    people = confirmed(classical.inference, np.where(ratings.first, -ratings.score, ratings.score), alpha)
-    return _Fit("judges", people, classical, judgements, judgements, balanced, notices)
+    if _needs_confirming(ratings, judgements):
+        judges = flips.judges(
+            ratings.first, ratings.second, ratings.score, ordered=ordered, pooled=not divisive
+        )
+        people = flips.confirmed(people, judges, alpha, options.seed)
+    return _Fit(
+        "cells" if divisive else "judges", people, classical, judgements, judgements, balanced, notices
+    )
 
 
-def _fit_panel(ratings: Ratings, form: Form, alpha: float) -> _Fit:
+def _fit_panel(ratings: Ratings, form: Form, options: PairsOptions) -> _Fit:
+    alpha = options.alpha
     ordered, (sums, counts) = form in ORDERED_FORMS, tabulate(ratings, form)
     objects, cells = len(ratings.objects), _cell_count(ratings, ordered)
     scores = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
@@ -116,16 +127,28 @@ def _fit_panel(ratings: Ratings, form: Form, alpha: float) -> _Fit:
     people = population_tests(
         estimates, objects, alpha, coarse=_is_coarse(ratings.score[kept[ratings.subject]])
     )
-    people = confirmed(people, estimates[:, 0], alpha)
+    if _needs_confirming(ratings, judges) and (objects == 2 or judges >= _FEWEST_FLIPPED):
+        own = estimates[:, :objects]
+        people = flips.confirmed(people, flips.People(own, own), alpha, options.seed)
     classical = panel_anova(scores[kept], estimates, inverse, alpha)
     subjects = _subjects(ratings, scores, judged, scales)
     return _Fit("subjects", people, classical, judges, judgements, not missing, notices, subjects)
 
 
+def _needs_confirming(ratings: Ratings, people: int) -> bool:
+    """Flipped sums of many graded answers to one pair tie so often that the check would only cost power."""
+    is_graded_pair = len(ratings.objects) == 2 and people > SMALL_PANEL and not _is_split(ratings.score)
+    return people <= _MOST_FLIPPED and not is_graded_pair
+
+
 def _is_coarse(score: Floats) -> bool:
-    """At most 5 grades were used, or the ends of the scale took a third of the answers."""
+    return bool(np.abs(score).max() <= 2) or _is_split(score)
+
+
+def _is_split(score: Floats) -> bool:
+    """The ends of the scale took a third of the answers."""
     size = np.abs(score)
-    return bool(size.max() <= 2 or np.mean(size == size.max()) >= 1 / 3)
+    return bool(np.mean(size == size.max()) >= 1 / 3)
 
 
 def _check_enough_remains(ratings: Ratings, counts: Floats, kept: np.ndarray) -> None:

@@ -21,8 +21,8 @@ def doubts(result: Preferences, ratings: Ratings) -> Iterator[Notice]:
     if math.isnan(result.test.pvalue):
         yield _why_untestable(result)
     if result.overruled:
-        yield doubt("pairs.doubt.overruled", n=result.judges)
-    elif result.panel:
+        yield doubt("pairs.doubt.overruled", claims=result.overruled_claims)
+    if result.panel:
         yield from _about_panel(result, result.panel)
     guessing = [
         subject.name
@@ -46,7 +46,7 @@ def _about_panel(result: Preferences, panel: Panel) -> Iterator[Notice]:
         here.verdict == "differs" and people.verdict == "not_shown"
         for here, people in zip(panel.pairs, result.pairs, strict=True)
     )
-    if only_here and result.subjects:
+    if only_here and result.subjects and not result.overruled:
         yield doubt("pairs.doubt.panel_only", n=only_here)
     pvalue = panel.terms["combination"].pvalue
     if pvalue < result.alpha:

@@ -4,7 +4,8 @@ import numpy as np
 
 from nofluke.model.errors import InputError
 from nofluke.model.ratings import ORDERED_FORMS, PANEL_FORMS, Form, Ratings
-from nofluke.stats.preference.fits import Floats, unlinked
+from nofluke.stats.preference.fits import unlinked
+from nofluke.stats.results import Floats
 
 MOST_CELLS = 50_000_000  # subjects x objects x objects
 

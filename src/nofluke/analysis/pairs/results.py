@@ -7,9 +7,9 @@ from typing import Any, Literal
 from nofluke.model.errors import Notice
 from nofluke.model.ratings import Form
 from nofluke.stats.preference.classical import Term
-from nofluke.stats.preference.fits import Floats
 from nofluke.stats.preference.inference import Inference
-from nofluke.stats.results import TestResult
+from nofluke.stats.results import Floats, TestResult
+from nofluke.wording import Message, message
 
 # What the claim about people rests on: each subject's own scale; one scale with errors clustered
 # by subject, where subjects judged a few pairs each; a new judge for every judgement; or that, with
@@ -69,7 +69,7 @@ class Preferences:
     yardsticks: dict[float, float]  # by significance level
     order: TestResult | None
     raised_variances: int  # pairs whose own variance was too small to trust
-    overruled: bool  # the sign-flip test did not confirm the t test, and the p-values are its own
+    overruled: tuple[str, ...]  # "test" and "pairs", if sign flips did not confirm them and give their p
     panel: Panel | None
     subjects: list[Subject]  # empty where every judgement has a new judge
     judges: int  # the people behind the scale
@@ -84,7 +84,11 @@ class Preferences:
     @property
     def by_yardstick(self) -> bool:
         """Whether the classical yardstick decides the claim about people."""
-        return self.basis == "judges" and not self.overruled
+        return self.basis == "judges" and "pairs" not in self.overruled
+
+    @property
+    def overruled_claims(self) -> list[Message]:
+        return [message(f"pairs.claim.{claim}") for claim in self.overruled]
 
     @property
     def ranking(self) -> list[str]:
@@ -92,12 +96,13 @@ class Preferences:
         return sorted(self.scale, key=lambda name: -round(self.scale[name], 12))
 
     def to_dict(self) -> dict[str, Any]:
-        method = "sign_flip" if self.overruled else _METHODS[self.basis]
+        method = "sign_flip" if "test" in self.overruled else _METHODS[self.basis]
         return {
             "form": self.form,
             "scale": self.scale,
             "test": {"method": method, **_test(self.test), **self.test.extras},
             "pairs": [vars(pair) for pair in self.pairs],
+            "overruled": self.overruled,
             "raised_variances": self.raised_variances,
             "yardstick": self.yardsticks[self.alpha],
             "yardsticks": self.yardsticks,

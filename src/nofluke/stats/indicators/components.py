@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nofluke.stats.indicators.screening import leading_share
-from nofluke.stats.multivariate import Floats, median_distance, positive_spectrum, rbf, spectrum
+from nofluke.stats.multivariate import median_distance, positive_spectrum, rbf, spectrum
+from nofluke.stats.results import Floats
 
 LANDMARKS = 1_000  # kernel components are exact up to this many rows
 _MEDIAN_ROWS = 2_000  # enough to fix the median distance

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nofluke.stats.multivariate import Floats
+from nofluke.stats.results import Floats
 
 _TIE = 1e-11  # scores are of order 1, so a smaller gap is round-off
 _PAIRS_AT_ONCE = 2_000_000

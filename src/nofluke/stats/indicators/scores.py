@@ -16,7 +16,8 @@ from nofluke.stats.indicators.components import (
     spread_over,
 )
 from nofluke.stats.indicators.weights import Sample
-from nofluke.stats.multivariate import Floats, standardized
+from nofluke.stats.multivariate import standardized
+from nofluke.stats.results import Floats
 
 Weighting: TypeAlias = Callable[[Sample], Floats]
 

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nofluke.stats.multivariate import (
-    Floats,
     adjusted_r2,
     inverse_correlation,
     involved,
     r_from_inflation,
     standardized,
 )
+from nofluke.stats.results import Floats
 
 _TIE = 1e-9
 _CANCELLATION = 1e4  # invert afresh once updating has shrunk the inverse by this factor

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nofluke.stats.multivariate import Floats
+from nofluke.stats.results import Floats
 
 _ROUND_OFF = 1e-13
 _BLOCK_CELLS = 4_000_000  # the room for the blocks' cross products

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nofluke.stats.numerics import f_sf
-from nofluke.stats.preference.fits import Floats, difference_variances, equations, predicted
+from nofluke.stats.preference.fits import difference_variances, equations, predicted
 from nofluke.stats.preference.inference import NEGLIGIBLE, Inference, range_tests
-from nofluke.stats.results import TestResult
+from nofluke.stats.results import Floats, TestResult
 
 _MANY_PAIRS = 700  # from here on, a faster solver is worth its import
 _CHUNK = 5_000_000  # numbers held at once while subjects are added up

@@ -1,12 +1,11 @@
 """Least-squares scales, for each subject or for all together."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+from nofluke.stats.results import Floats
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,17 @@
 """Tests of the scale values: with one common error, or with an error of each pair's own."""
 
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from nofluke import stats
 from nofluke.stats.numerics import f_sf, t_isf, t_pvalue
-from nofluke.stats.preference.fits import Floats, difference_variances, equations
-from nofluke.stats.results import PairsResult, TestResult
+from nofluke.stats.preference.fits import difference_variances, equations
+from nofluke.stats.results import Floats, PairsResult, TestResult
 
 NEGLIGIBLE = 1e-12  # a sum of squares below this share of the total is zero
-_SMALL_PANEL = 12
+SMALL_PANEL = 12
 _UNEQUAL = 0.05  # the level at which variances are taken to differ
 
 
@@ -24,7 +23,7 @@ class Inference:
     yardsticks: dict[float, float]  # by significance level: 0.05, 0.01 and the one asked for
     order: TestResult | None  # the advantage of going first, in the ordered forms
     raised: int = 0  # pairs whose variance was too small to trust
-    overruled: bool = False  # the p-values are those of the sign-flip test
+    overruled: tuple[str, ...] = ()  # "test" and "pairs", where their p-values are those of sign flips
 
 
 def range_tests(
@@ -62,24 +61,8 @@ def population_tests(
     deviations = estimates - mean
     covariance = deviations.T @ deviations / (subjects * max(subjects - 1, 1))
     df = np.full(1, subjects - 1.0) if effective is None else effective - 1
-    floor = 0.5 if coarse and subjects <= _SMALL_PANEL else 0
+    floor = 0.5 if coarse and subjects <= SMALL_PANEL else 0
     return _own_error_tests(mean, covariance, df, objects, alpha, floor)
-
-
-def confirmed(inference: Inference, differences: Floats, alpha: float) -> Inference:
-    """With two objects and few people, a significant t must also pass the exact sign-flip test.
-
-    So few graded answers are far from normal. `differences` has each person's preference for object 0.
-    """
-    if len(inference.scale) > 2 or len(differences) > _SMALL_PANEL or not inference.test.pvalue < alpha:
-        return inference
-    flips = np.array(list(product((1, -1), repeat=len(differences))))
-    exact = float(np.mean(np.abs(flips @ differences) >= abs(differences.sum()) * (1 - 1e-9)))
-    if exact < alpha:
-        return inference
-    pvalues, unknown = np.array([exact]), np.array([np.nan])
-    pairs = replace(inference.pairs, pvalue=pvalues, pvalue_adjusted=pvalues, ci_low=unknown, ci_high=unknown)
-    return replace(inference, test=replace(inference.test, pvalue=exact), pairs=pairs, overruled=True)
 
 
 def divisive_objects(counts: Floats, within: Floats) -> NDArray[np.intp]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.stats.preference.fits import Floats
+from nofluke.stats.results import Floats
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import ndtri
 
-from nofluke.stats.multivariate import Floats, multiple_correlation, squared_distances, standardized
+from nofluke.stats.multivariate import multiple_correlation, squared_distances, standardized
 from nofluke.stats.numerics import f_sf
 from nofluke.stats.ranks import midranks
+from nofluke.stats.results import Floats
 
 UNBOUNDED = ("normal", "lognormal")
 _KOLMOGOROV_0001 = 1.95  # the critical value at the 0.001 level

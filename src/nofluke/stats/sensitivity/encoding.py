@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nofluke.stats.multivariate import Floats
 from nofluke.stats.numerics import mean_sd
+from nofluke.stats.results import Floats
 
 _SKEWED = 1.3  # mean over median
 

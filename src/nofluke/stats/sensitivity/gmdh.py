@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nofluke.stats.multivariate import Floats
+from nofluke.stats.results import Floats
 
 _MOST_LAYERS = 5
 _LEAST_GAIN = 0.01

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from nofluke.stats.multivariate import Floats
 from nofluke.stats.numerics import t_isf, tail_area
-from nofluke.stats.results import Estimate
+from nofluke.stats.results import Estimate, Floats
 
 CubeModel: TypeAlias = Callable[[Floats, NDArray[np.intp]], Floats]
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nofluke.stats.multivariate import Floats
 from nofluke.stats.numerics import quiet
+from nofluke.stats.results import Floats
 
 
 @quiet

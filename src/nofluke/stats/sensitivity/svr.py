@@ -11,7 +11,8 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.optimize import minimize
 
-from nofluke.stats.multivariate import Floats, rbf
+from nofluke.stats.multivariate import rbf
+from nofluke.stats.results import Floats
 
 _LINEAR = 25  # the linear kernel's weight
 _FADED, _REVIVED = 0.03, 0.5  # scales of an input

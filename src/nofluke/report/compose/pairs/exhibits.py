@@ -65,7 +65,9 @@ def pairs_table(result: Preferences, lang: Lang, panel: Panel | None = None) -> 
         say("preference.caption.panel_pairs" if panel else "preference.caption.pairs", lang),
         columns("pair difference interval pvalue_adjusted verdict", lang, result.alpha),
         rows,
-        note=say(note, lang) if panel or not result.overruled else (),
+        note=say(note, lang)
+        if panel or "pairs" not in result.overruled
+        else say("preference.note.flips", lang),
     )
 
 

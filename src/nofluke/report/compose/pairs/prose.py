@@ -41,7 +41,7 @@ def methods(result: Preferences, lang: Lang) -> list[Text]:
         () if result.balanced else say("preference.methods.gaps", lang),
         say(f"preference.methods.{result.basis}", lang, alpha=result.alpha),
         say("preference.methods.raised", lang, n=result.raised_variances) if result.raised_variances else (),
-        say("preference.methods.overruled", lang) if result.overruled else (),
+        say("preference.methods.overruled", lang, claims=result.overruled_claims) if result.overruled else (),
         say("preference.methods.triads", lang) if result.subjects and len(result.scale) > 2 else (),
     ]
 
@@ -102,7 +102,11 @@ def _form(result: Preferences) -> dict[str, Message]:
 
 
 def _main(result: Preferences) -> Message:
-    return message("preference.test.sign_flip", p=result.test.pvalue) if result.overruled else _f(result.test)
+    return (
+        message("preference.test.sign_flip", p=result.test.pvalue)
+        if "test" in result.overruled
+        else _f(result.test)
+    )
 
 
 def _f(test: TestResult) -> Message:
