@@ -15,7 +15,7 @@ class SensitivityOptions(TableOptions, AnalysisOptions):
     base: dict[str, float] = field(default_factory=dict)
     value: str | None = None
     method: tuple[Literal["oat", "morris", "sobol", "monte_carlo"], ...] = ()
-    step: float = between(0.05, 0, 1)
+    change: float = between(0.05, 0, 1)
     samples: int | None = between(None, 63)
     trajectories: int = between(50, 1)
 

@@ -147,6 +147,7 @@ class Evaluation:
             ],
             "winner_survives": self.winner_survives,
             "rivals": self.rivals,
+            "alpha": self.options.alpha,
         }
 
     def _described(self, index: int) -> dict[str, Any]:

@@ -21,7 +21,7 @@ def one_at_a_time(model: Model, runs: int, options: SensitivityOptions) -> tuple
     if not moved:
         return None, []
     names = tuple(model.inputs[index].name for index in moved)
-    levels = np.array([_levels(model.inputs[index], options.step) for index in moved])
+    levels = np.array([_levels(model.inputs[index], options.change) for index in moved])
     points = np.tile([each.base for each in model.inputs], (*levels.shape, 1)).astype(float)
     points[np.arange(len(moved)), :, moved] = levels
     distinct, where = np.unique(points.reshape(levels.size, -1), axis=0, return_inverse=True)

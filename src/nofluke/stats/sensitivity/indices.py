@@ -11,13 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from nofluke.stats.numerics import t_isf, tail_area
+from nofluke.stats.numerics import mean_sd, t_isf, tail_area
 from nofluke.stats.results import Estimate, Floats
 
 CubeModel: TypeAlias = Callable[[Floats, NDArray[np.intp]], Floats]
 
 BATCHES = 16  # the spread between this many batches of points gives an interval
-MORRIS_LEVELS = 4
 _PER_ORDER = 4  # points for each order of the inputs
 
 
@@ -40,8 +39,6 @@ def sobol(
     Each batch of the sequence is balanced by itself. The whole is more accurate than their spread
     implies, so the intervals are conservative, although narrower than a bootstrap's.
     """
-    from SALib.analyze.sobol import first_order, total_order
-
     a, b = np.hsplit(cube_points(samples, 2 * inputs, rng), 2)
     points = np.stack([a, b, *(np.where(swapped, b, a) for swapped in np.eye(inputs, dtype=bool))])
     streams = np.tile(np.arange(samples), (inputs + 2, 1))
@@ -49,34 +46,35 @@ def sobol(
     outputs = model(points.reshape(-1, inputs), streams.ravel()).reshape(inputs + 2, samples)
     independent = outputs[:2].ravel()
     scaled = _standard(outputs, independent)
-    batches = scaled.reshape(inputs + 2, BATCHES, -1).swapaxes(1, 2)
+    whole, batches = _shares(scaled), _shares(scaled.reshape(inputs + 2, BATCHES, -1))
+    first, total = (_with_interval(whole[kind], batches[kind].T, conf_level) for kind in (0, 1))
+    return first, total, independent
 
-    def estimate(estimator: Callable[[Floats, Floats, Floats], Floats]) -> Estimate:
-        whole, parts = (
-            np.array([estimator(y[0], mixed, y[1]) for mixed in y[2:]]) for y in (scaled, batches)
-        )
-        return _with_interval(whole, parts.T, conf_level)
 
-    return estimate(first_order), estimate(total_order), independent
+def _shares(outputs: Floats) -> Floats:
+    """Both indices, from the outputs at A, B, and A with each input from B. Samples are the last axis."""
+    at_a, at_b, changes = outputs[0], outputs[1], outputs[2:] - outputs[0]
+    variance = np.concatenate([at_a, at_b], axis=-1).var(axis=-1)
+    parts = np.array([np.vecdot(changes, at_b), np.vecdot(changes, changes) / 2])
+    return parts / np.where(variance > 0, variance * at_a.shape[-1], np.inf)
 
 
 def morris(
     model: CubeModel, inputs: int, trajectories: int, conf_level: float, rng: np.random.Generator
 ) -> tuple[Estimate, Floats, Floats]:
-    """The mean size, the mean and the SD of elementary effects, per whole range of an input."""
-    from SALib.analyze.morris import analyze
-    from SALib.sample.morris import sample
+    """The mean size, the mean and the SD of elementary effects, per whole range of an input (Morris, 1991).
 
-    problem = {"num_vars": inputs, "names": [f"x{i}" for i in range(inputs)], "bounds": [[0, 1]] * inputs}
-    points = sample(problem, trajectories, MORRIS_LEVELS, seed=rng)
-    outputs = model(points, np.repeat(np.arange(trajectories), inputs + 1))
-    reach = np.ptp(outputs) or 1  # SALib squares the effects, which could overflow or vanish
-    found = analyze(
-        problem, points, outputs / reach, conf_level=conf_level, num_levels=MORRIS_LEVELS, seed=rng
-    )
-    size, margin, mean, sd = (
-        reach * np.asarray(found[k]) for k in ("mu_star", "mu_star_conf", "mu", "sigma")
-    )
+    A trajectory starts on a grid of four levels, and moves each input once, by two levels, in a random order.
+    """
+    start = rng.integers(0, 4, (trajectories, inputs))
+    end = (start + 2) % 4
+    turn = rng.permuted(np.tile(np.arange(inputs), (trajectories, 1)), axis=1)  # the step at which each moves
+    points = np.where(turn[:, None] < np.arange(inputs + 1)[:, None], end[:, None], start[:, None]) / 3
+    outputs = model(points.reshape(-1, inputs), np.repeat(np.arange(trajectories), inputs + 1))
+    changes = np.take_along_axis(np.diff(outputs.reshape(trajectories, -1)), turn, axis=1)
+    effects = (changes / ((end - start) / 3)).T
+    (mean, size), (sd, size_sd) = mean_sd([effects, np.abs(effects)])
+    margin = t_isf(tail_area(conf_level), trajectories - 1) * size_sd / np.sqrt(trajectories)
     return Estimate(size, np.maximum(size - margin, 0), size + margin), mean, sd * (sd > 1e-12 * size)
 
 

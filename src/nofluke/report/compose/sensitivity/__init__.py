@@ -35,8 +35,8 @@ def sections(result: Sensitivity, lang: Lang) -> list[Section]:
 
 
 def citations(result: Sensitivity) -> list[str]:
-    keys = ["sobol2001", "saltelli2010", "herman2017"] * ("total" in result.indices)
+    keys = ["sobol2001", "saltelli2010"] * ("total" in result.indices)
     keys += ["song2016"] * ("shapley" in result.indices)
-    keys += ["morris1991", "campolongo2007", "herman2017"] * bool(result.morris)
+    keys += ["morris1991", "campolongo2007"] * bool(result.morris)
     tried = result.surrogate.r2 if result.surrogate else {}
     return keys + [key for kind, key in (("svr", "suykens1999"), ("gmdh", "ivakhnenko1971")) if kind in tried]

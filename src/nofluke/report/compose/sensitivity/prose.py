@@ -60,7 +60,7 @@ def methods(result: Sensitivity, lang: Lang) -> Iterator[Text]:
     if result.morris:
         yield say("sensitivity.paper.morris", lang, trajectories=options.trajectories)
     if result.local:
-        yield say("sensitivity.paper.local", lang, step=options.step)
+        yield say("sensitivity.paper.local", lang, step=options.change)
         if result.local.runs > 1:
             yield say("sensitivity.paper.repeated", lang, runs=result.local.runs)
     if result.propagation:

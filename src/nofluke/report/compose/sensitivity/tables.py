@@ -47,7 +47,7 @@ def local(result: Sensitivity, lang: Lang, most: int | None = None) -> list[Tabl
     else:
         cells.append(("absolute", _numbers(found.coefficients["absolute"])))
     cells += [("relative", _numbers(found.coefficients["relative"])), ("swing", _numbers(found.swings))]
-    note = say("sensitivity.note.local", lang, step=result.options.step)
+    note = say("sensitivity.note.local", lang, step=result.options.change)
     return [_by_input("coefficients", found.names, found.swings, cells, note, result, lang, most)]
 
 
