@@ -38,7 +38,7 @@ def test_one_at_a_time_coefficients():
         assert result["base_output"] == expected["I1"]
         for key in ("absolute", "relative", "absolute_forward", "relative_forward", "arc"):
             assert row[key] == pytest.approx(expected.get(key) or expected[f"{key}_central"])
-    assert result["ranking"] == ["service", "arrival"]
+    assert list(result["importance"]) == ["service", "arrival"]
 
 
 def test_steps_at_zero_at_a_bound_and_on_whole_numbers():
@@ -103,6 +103,32 @@ def test_morris_on_a_plane():
     assert list(report.importance) == ["b", "a", "c"]
 
 
+def test_morris_on_a_product_whose_effects_are_the_other_input_s_levels():
+    found = nf.sensitivity(lambda a, b: a * b, inputs=UNIT, method="morris", trajectories=4000).morris
+    sd = np.std([0, 1 / 3, 2 / 3, 1])
+    assert_allclose(
+        [found.mu, found.mu_star.estimate, found.sigma], [[0.5] * 2, [0.5] * 2, [sd] * 2], atol=0.02
+    )
+    assert_allclose(found.mu_star.ci_high - found.mu, 1.96 * sd / 4000**0.5, rtol=0.03)
+
+
+def test_a_named_model_is_its_own_folder_s_and_prints_nothing_into_the_json(tmp_path, cli):
+    path = list(sys.path)
+    for name, slope in (("one", 2), ("two", 5)):
+        (folder := tmp_path / name).mkdir()
+        files = {
+            "spec.toml": 'call = "twin:f"\n[inputs]\na = 1',
+            "twin.py": "def f(a):\n    from part import k\n    print('solving')\n    return k * a",
+            "part.py": f"with open('k.txt') as file:\n    k = {slope} * float(file.read())",
+            "k.txt": "10",
+        }
+        for file, text in files.items():
+            (folder / file).write_text(text, encoding="utf-8")
+        found = cli("sensitivity", folder / "spec.toml", "--json").json()
+        assert found["oat"][0]["absolute"] == pytest.approx(10 * slope)
+    assert sys.path == path
+
+
 def test_a_random_model_shares_its_seeds():
     def model(a, b, seed):
         return 2 * a + np.random.default_rng(seed).normal()
@@ -121,7 +147,6 @@ def test_unseeded_noise_is_a_doubt():
 
 def test_every_way_to_give_a_model(tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
     source = "def area(w):\n    return {'y': w * w, 'z': 0}\nif __name__ == '__main__':\n"
     source += "    import sys\n    print(area(float(sys.argv[1]))['y'])\n"
     (tmp_path / "square_plot.py").write_text(source, encoding="utf-8")
@@ -167,8 +192,7 @@ def test_tables_only_runs_nothing(model, tmp_path, monkeypatch):
         ("solve {a}", {"inputs": UNIT}, "never receives b"),
     ],
 )
-def test_bad_input_names_its_cause(model, keywords, cause, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
+def test_bad_input_names_its_cause(model, keywords, cause):
     with pytest.raises(nf.InputError, match=cause):
         nf.sensitivity(model, **keywords)
 

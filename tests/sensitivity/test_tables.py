@@ -1,5 +1,6 @@
 """Surrogates of past runs."""
 
+import csv
 import itertools
 import json
 
@@ -181,3 +182,14 @@ def test_report(lang):
     assert "last_column" in kinds(report)
     assert "fit" in report.figures
     assert report.tables["surrogates"].height == 2
+
+
+def test_a_design_sheet_s_factors_are_the_inputs(tmp_path):
+    path = nf.design("factorial", factors={"a": [1, 2, 3, 4], "b": [1, 2, 3]}, replicates=3).save(
+        tmp_path / "p.csv"
+    )
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row | {"y": int(row["a"]) + 3 * int(row["b"]) ** 2} for row in csv.DictReader(file)]
+    between = np.var([1, 2, 3, 4]), np.var([3, 12, 27])
+    expected = {"a": between[0] / sum(between), "b": between[1] / sum(between)}
+    assert nf.sensitivity(rows).importance == pytest.approx(expected, abs=0.01)

@@ -2,15 +2,17 @@
 
 import inspect
 import math
+import pkgutil
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import chdir, closing, contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nofluke.collect.running.task import Task, load_function, placeholders
+from nofluke.collect.running.task import Task, load_function, placeholders, split_call
 from nofluke.collect.running.values import VALUE, metrics_of
 from nofluke.model.errors import InputError
 from nofluke.model.experiment import Floats
@@ -25,7 +27,35 @@ Columns: TypeAlias = dict[str, np.ndarray]
 _SEED = "seed"
 
 
-def simulation(target: Target, folder: Path, inputs: tuple[Input, ...], options: SensitivityOptions) -> Model:
+@contextmanager
+def simulation(
+    target: Target, folder: Path, inputs: tuple[Input, ...], options: SensitivityOptions
+) -> Iterator[Model]:
+    folder = folder.resolve()
+    with _as_in_a_worker(target, folder) if isinstance(target, str) else nullcontext():
+        yield _model(target, folder, inputs, options)
+
+
+@contextmanager
+def _as_in_a_worker(call: str, folder: Path) -> Iterator[None]:
+    """The user's modules are loaded afresh and forgotten again, since two models may share a name."""
+    home, module, _ = split_call(call, folder)
+    path, before = list(sys.path), dict(sys.modules)
+    if (home / f"{module}.py").is_file():
+        sys.modules.pop(module, None)
+    try:
+        with chdir(folder), redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.path[:] = path
+        own = {each.name for each in pkgutil.iter_modules([str(home)])}
+        for name in sys.modules.keys() - before.keys():
+            if name.partition(".")[0] in own:
+                del sys.modules[name]
+        sys.modules.update(before)
+
+
+def _model(target: Target, folder: Path, inputs: tuple[Input, ...], options: SensitivityOptions) -> Model:
     """A function runs in this process unless workers or a timeout are asked for. A command never does."""
     names = [each.name for each in inputs]
     if isinstance(target, tuple):

@@ -12,6 +12,7 @@ from nofluke.model.inputs import Input, Runs
 from nofluke.options.sensitivity import SensitivityOptions
 from nofluke.read.filenames import natural_order
 from nofluke.read.inputs import declared_inputs
+from nofluke.read.plans import find_note
 from nofluke.read.tables import Column, Table, read_table
 from nofluke.read.words import fold, role_of
 
@@ -22,8 +23,11 @@ _OUTPUTS = ("output", "out", "target", "输出", "响应")
 def read_runs(data: Any, options: SensitivityOptions) -> Runs:
     table = read_table(data, options)
     declared = {table.column(name, "--inputs").name: each for name, each in declared_inputs(options).items()}
-    named = list(declared) if options.inputs else table.settings.get("factors", [])
-    output, notices = _output(table, named, options)
+    plan = find_note(table)  # a sheet from `design` says what its columns are
+    factors = plan.named("level", "number", "noise") if plan else table.settings.get("factors", ())
+    named = list(declared if options.inputs else factors)
+    planned = set(plan.columns) - set(plan.named("value")) if plan else set()
+    output, notices = _output(table, {*named, *planned}, options)
     if output.name in named:
         raise InputError("sensitivity.error.output_as_input", name=output.name)
     columns = [table.column(name) for name in named]
@@ -52,13 +56,13 @@ def read_runs(data: Any, options: SensitivityOptions) -> Runs:
     return Runs(inputs, matrix, output.name, outputs[complete], (*table.notices, *notices), table.sources)
 
 
-def _output(table: Table, inputs: list[str], options: SensitivityOptions) -> tuple[Column, list[Notice]]:
+def _output(table: Table, others: set[str], options: SensitivityOptions) -> tuple[Column, list[Notice]]:
     """The column that is named, or is headed like a result, or else the last."""
     if metrics := table.settings.get("metrics"):  # a study, which has already applied `--value`
         return table.column(metrics[0]), []
     if options.value:
         return table.column(options.value, "--value"), []
-    numeric = [c for c in table.columns if c.is_numeric and c.name not in inputs and not _is_bookkeeping(c)]
+    numeric = [c for c in table.columns if c.is_numeric and c.name not in others and not _is_bookkeeping(c)]
     if not numeric:
         raise InputError("sensitivity.error.no_output", source=table.name)
     headed = [each for each in numeric if role_of(each.name) == "value" or fold(each.name) in _OUTPUTS]

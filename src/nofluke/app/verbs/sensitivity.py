@@ -91,7 +91,8 @@ def _of_model(target: Target, folder: Path, options: SensitivityOptions) -> Sens
     inputs = tuple(declared_inputs(options).values())
     if not inputs or any(each.distribution is None and each.base is None for each in inputs):
         raise InputError("sensitivity.error.no_inputs")
-    return analyse(simulation(target, folder, inputs, options), options)
+    with simulation(target, folder, inputs, options) as model:
+        return analyse(model, options)
 
 
 def _of_table(data: Any, options: SensitivityOptions) -> Sensitivity:
