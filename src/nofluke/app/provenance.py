@@ -17,7 +17,7 @@ from nofluke.wording import say
 from nofluke.wording.inline import Code, Text
 
 _LISTED_FILES = 5  # more are summarised by one checksum
-_LIBRARIES = ("NumPy", "SciPy", "polars", "SALib", "matplotlib")
+_LIBRARIES = ("NumPy", "SciPy", "polars", "matplotlib")
 
 
 class Provenance:
