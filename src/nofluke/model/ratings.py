@@ -22,9 +22,9 @@ class Ratings:
 
     objects: tuple[str, ...]
     subjects: tuple[str, ...]  # empty where the data does not say who judged
-    subject: NDArray[np.intp]  # indices into `subjects`; all 0 where that is empty
-    first: NDArray[np.intp]  # indices into `objects`
-    second: NDArray[np.intp]
+    subject: NDArray[np.int32]  # indices into `subjects`; all 0 where that is empty
+    first: NDArray[np.int32]  # indices into `objects`
+    second: NDArray[np.int32]
     score: NDArray[np.float64]
     form: Form | None = None  # where the data states it
     grades: int | None = None  # where the data or the user states it

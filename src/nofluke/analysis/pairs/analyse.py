@@ -3,16 +3,17 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nofluke.analysis.pairs.doubts import doubts
-from nofluke.analysis.pairs.forms import recognise, tabulate
+from nofluke.analysis.pairs.forms import mean_scores, recognise, tabulate
 from nofluke.analysis.pairs.results import Basis, Panel, Preferences, Subject, named_pairs
 from nofluke.model.errors import InputError, Notice, doubt, notice
 from nofluke.model.ratings import ORDERED_FORMS, PANEL_FORMS, Form, Ratings
 from nofluke.options.pairs import PairsOptions
 from nofluke.stats.preference import flips
 from nofluke.stats.preference.classical import Classical, judges_anova, panel_anova
-from nofluke.stats.preference.fits import jackknife, subject_equations
+from nofluke.stats.preference.fits import Equations, jackknife, subject_equations
 from nofluke.stats.preference.inference import (
     SMALL_PANEL,
     Inference,
@@ -99,39 +100,52 @@ def _fit_judges(ratings: Ratings, form: Form, options: PairsOptions) -> _Fit:
 
 
 def _fit_panel(ratings: Ratings, form: Form, options: PairsOptions) -> _Fit:
-    alpha = options.alpha
-    ordered, (sums, counts) = form in ORDERED_FORMS, tabulate(ratings, form)
-    objects, cells = len(ratings.objects), _cell_count(ratings, ordered)
-    scores = np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
-    judged = np.count_nonzero(counts, axis=(1, 2))
-    repeats = len(ratings.score) - int(judged.sum())
-    notices = [notice("pairs.notice.repeats", n=repeats)] if repeats else []
-    equations = subject_equations(scores, ordered)
+    """With a scale for each subject where they judged enough pairs, and otherwise one for all."""
+    scores = mean_scores(ratings, form)
+    judged = np.count_nonzero(~np.isnan(scores), axis=(1, 2))
+    equations = subject_equations(scores, form in ORDERED_FORMS)
     kept = equations.solvable()
     is_sparse = judged[~kept].sum() > _EXPENDABLE * judged.sum()
     if is_sparse and equations.each_left_out().solvable().all():
-        stand_ins, effective = jackknife(equations)
-        people = population_tests(stand_ins, objects, alpha, effective=effective)
-        notices.append(notice("pairs.notice.clustered"))
-        subjects = _subjects(ratings, scores, judged, {})
-        return _Fit("clusters", people, None, len(judged), int(judged.sum()), False, notices, subjects)
-    if is_sparse:
-        _check_enough_remains(ratings, counts, kept)
+        fit = _fit_clusters(ratings, scores, equations, options)
+    else:
+        if is_sparse:
+            _check_enough_remains(ratings, scores, kept)
+        fit = _fit_subjects(ratings, scores, kept, equations[kept], options)
+    repeats = len(ratings.score) - int(judged.sum())
+    return replace(fit, notices=[notice("pairs.notice.repeats", n=repeats), *fit.notices]) if repeats else fit
+
+
+def _fit_clusters(ratings: Ratings, scores: Floats, equations: Equations, options: PairsOptions) -> _Fit:
+    stand_ins, effective = jackknife(equations)
+    people = population_tests(stand_ins, equations.objects, options.alpha, effective=effective)
+    subjects, notices = _subjects(ratings, scores, {}), [notice("pairs.notice.clustered")]
+    judgements = sum(subject.judgements for subject in subjects)
+    return _Fit("clusters", people, None, len(subjects), judgements, False, notices, subjects)
+
+
+def _fit_subjects(
+    ratings: Ratings, scores: Floats, kept: NDArray[np.bool_], equations: Equations, options: PairsOptions
+) -> _Fit:
+    """`equations` are those of the `kept` subjects."""
+    estimates, inverse = equations.solve()
+    judges, objects, alpha = len(estimates), equations.objects, options.alpha
+    scales = estimates[:, :objects]
+    coarse = _is_coarse(ratings.score[kept[ratings.subject]])
+    people = population_tests(estimates, objects, alpha, coarse=coarse)
+    if _needs_confirming(ratings, judges) and (objects == 2 or judges >= _FEWEST_FLIPPED):
+        people = flips.confirmed(people, flips.People(scales, scales), alpha, options.seed)
+    classical = panel_anova(scores[kept], estimates, inverse, alpha)
+
+    judgements, planned = classical.terms["total"].df, judges * _cell_count(ratings, equations.ordered)
+    notices = []
     if excluded := [ratings.subjects[index] for index in np.flatnonzero(~kept)]:
         notices.append(notice("pairs.notice.excluded", names=excluded))
-    estimates, inverse = equations[kept].solve()
-    judges, judgements = len(estimates), int(judged[kept].sum())
-    if missing := judges * cells - judgements:
-        notices.append(notice("pairs.notice.missing", n=missing, share=missing / (judges * cells)))
-    scales = dict(zip(np.flatnonzero(kept).tolist(), estimates[:, :objects].tolist(), strict=True))
-    people = population_tests(
-        estimates, objects, alpha, coarse=_is_coarse(ratings.score[kept[ratings.subject]])
+    if missing := planned - judgements:
+        notices.append(notice("pairs.notice.missing", n=missing, share=missing / planned))
+    subjects = _subjects(
+        ratings, scores, dict(zip(np.flatnonzero(kept).tolist(), scales.tolist(), strict=True))
     )
-    if _needs_confirming(ratings, judges) and (objects == 2 or judges >= _FEWEST_FLIPPED):
-        own = estimates[:, :objects]
-        people = flips.confirmed(people, flips.People(own, own), alpha, options.seed)
-    classical = panel_anova(scores[kept], estimates, inverse, alpha)
-    subjects = _subjects(ratings, scores, judged, scales)
     return _Fit("subjects", people, classical, judges, judgements, not missing, notices, subjects)
 
 
@@ -151,19 +165,18 @@ def _is_split(score: Floats) -> bool:
     return bool(np.mean(size == size.max()) >= 1 / 3)
 
 
-def _check_enough_remains(ratings: Ratings, counts: Floats, kept: np.ndarray) -> None:
+def _check_enough_remains(ratings: Ratings, scores: Floats, kept: NDArray[np.bool_]) -> None:
     """One misspelt name makes an object that only one subject saw, which must not exclude all the others."""
-    seen_by = np.count_nonzero(counts.sum(axis=1) + counts.sum(axis=2), axis=0)
+    given = ~np.isnan(scores)
+    seen_by = np.count_nonzero(given.any(axis=1) | given.any(axis=2), axis=0)
     if seen_by.min() == 1 and np.median(seen_by) > 1:
         raise InputError("pairs.error.one_witness", name=ratings.objects[seen_by.argmin()])
     if not kept.any():
         raise InputError("pairs.error.too_sparse")
 
 
-def _subjects(
-    ratings: Ratings, scores: Floats, judged: np.ndarray, scales: dict[int, list[float]]
-) -> list[Subject]:
-    triads = circular_triads(scores)
+def _subjects(ratings: Ratings, scores: Floats, scales: dict[int, list[float]]) -> list[Subject]:
+    triads, judged = circular_triads(scores), np.count_nonzero(~np.isnan(scores), axis=(1, 2))
     return [
         Subject(
             name,

@@ -47,6 +47,12 @@ def tabulate(ratings: Ratings, form: Form, power: int = 1) -> tuple[Floats, Floa
     return sums, counts.astype(float)
 
 
+def mean_scores(ratings: Ratings, form: Form) -> Floats:
+    """(subject, first, second), with NaN where there is no judgement."""
+    sums, counts = tabulate(ratings, form)
+    return np.divide(sums, counts, out=np.full_like(sums, np.nan), where=counts > 0)
+
+
 def _cells(
     ratings: Ratings, first: np.ndarray, second: np.ndarray, panel: bool, weights: Floats | None
 ) -> np.ndarray:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from nofluke.analysis.verdicts import Verdict, verdict
 from nofluke.model.errors import Notice
 from nofluke.model.ratings import Form
 from nofluke.stats.preference.classical import Term
@@ -33,7 +34,7 @@ class Pair:
     statistic: float
     pvalue: float
     pvalue_adjusted: float
-    verdict: Literal["differs", "not_shown", "untestable"]
+    verdict: Verdict
     lower: str | None  # the less preferred
 
 
@@ -128,23 +129,22 @@ class Preferences:
 
 def named_pairs(inference: Inference, names: tuple[str, ...], alpha: float) -> list[Pair]:
     tests = inference.pairs
-    columns = (
-        tests.estimate,
-        tests.ci_low,
-        tests.ci_high,
-        tests.statistic,
-        tests.pvalue,
-        tests.pvalue_adjusted,
-    )
     pairs = []
-    for a, b, difference, low, high, statistic, pvalue, adjusted in zip(
-        tests.a, tests.b, *(column.tolist() for column in columns), strict=True
-    ):
-        verdict: Any = "differs" if adjusted < alpha else "not_shown" if adjusted >= alpha else "untestable"
-        lower = names[a if difference < 0 else b] if round(difference, 12) else None
-        pairs.append(
-            Pair(names[a], names[b], difference, low, high, statistic, pvalue, adjusted, verdict, lower)
+    for index, (a, b) in enumerate(zip(tests.a, tests.b, strict=True)):
+        difference, adjusted = float(tests.estimate[index]), float(tests.pvalue_adjusted[index])
+        pair = Pair(
+            a=names[a],
+            b=names[b],
+            difference=difference,
+            ci_low=float(tests.ci_low[index]),
+            ci_high=float(tests.ci_high[index]),
+            statistic=float(tests.statistic[index]),
+            pvalue=float(tests.pvalue[index]),
+            pvalue_adjusted=adjusted,
+            verdict=verdict(adjusted, alpha),
+            lower=names[a if difference < 0 else b] if round(difference, 12) else None,
         )
+        pairs.append(pair)
     return pairs
 
 

@@ -36,11 +36,11 @@ def _tabled_ratings(table: Table, options: PairsOptions) -> Ratings:
     grades = options.grades or _stated(table, "grades", (3, 5, 7))
     score = centred(entries, grades, options.neutral)
     doubts = check_middle(entries, first, second) if options.neutral is None else []
-    subjects = entries.subject.take(given) if entries.subject else Labels(np.zeros(given.sum(), np.intp), ())
+    subjects = entries.subject.take(given) if entries.subject else Labels(np.zeros(given.sum(), np.int32), ())
     return Ratings(
         objects=objects,
         subjects=subjects.names,
-        subject=subjects.codes.astype(np.intp),
+        subject=subjects.codes.astype(np.int32, copy=False),
         first=first[given],
         second=second[given],
         score=score[given] if options.positive == "first" else -score[given],
@@ -72,7 +72,7 @@ def _objects(entries: Entries, table: Table) -> tuple[tuple[str, ...], np.ndarra
     for name in both.names:
         if (other := spellings.setdefault(fold(name).rstrip(".。"), name)) != name:
             raise InputError("pairs.error.spelling", source=table.name, name=name, other=other)
-    first, second = both.codes.astype(np.intp).reshape(2, -1)
+    first, second = both.codes.astype(np.int32, copy=False).reshape(2, -1)
     if (same := (first == second) & ~np.isnan(entries.score)).any():
         raise entries.error("pairs.error.itself", int(same.argmax()), name=both[same.argmax()])
     return both.names, first, second

@@ -40,7 +40,7 @@ def read_store(path: Path) -> Ratings:
     if columns[0] is None:
         raise InputError("pairs.error.no_answers", source=path)
     try:
-        numbers, first, second, score = (np.fromstring(text, np.intp, sep=",") for text in columns)
+        numbers, first, second, score = (np.fromstring(text, np.int32, sep=",") for text in columns)
         form, grades = survey
     except (TypeError, ValueError) as error:
         raise InputError("store.error.damaged", path=path, cause=str(error)) from None
@@ -51,7 +51,7 @@ def read_store(path: Path) -> Ratings:
     return Ratings(
         objects=tuple(objects),
         subjects=tuple(map(subject_name, answering)),
-        subject=subject,
+        subject=subject.astype(np.int32),
         first=first - 1,
         second=second - 1,
         score=score.astype(float),

@@ -15,7 +15,7 @@ from nofluke.stats.preference.inference import NEGLIGIBLE, Inference, range_test
 from nofluke.stats.results import Floats, TestResult
 
 _MANY_PAIRS = 700  # from here on, a faster solver is worth its import
-_CHUNK = 5_000_000  # numbers held at once while subjects are added up
+_CHUNK = 500_000  # numbers held at once while subjects are added up, unless the result is larger
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def panel_anova(scores: Floats, estimates: Floats, inverse: Floats, alpha: float
     if len(mean) > objects:
         effects["order"] = Term(_against_zero(mean, covariance, order), 1)
         effects["order_x_subject"] = Term(_between_subjects(estimates, inverse, order), subjects - 1)
-    total = Term(float(np.sum(scores[given] ** 2)), int(given.sum()))
+    total = Term(float(np.sum(scores**2, where=given)), int(given.sum()))
     error_df = total.df - sum(effect.df for effect in effects.values())
     error = Term(float(np.vdot(residuals, residuals)) - combination_term.ss, error_df)
     return _tested(_table(effects, error, total), combination, mean, covariance, alpha)
@@ -151,7 +151,8 @@ def _absorbed(
     roots = np.broadcast_to(np.linalg.cholesky(inverse), (subjects, size, size))
     # Each judgement of a pair meets the two scale values, and the order effect with the sign of its order.
     design = np.eye(size)[:, first] - np.eye(size)[:, second]
-    absorbed, step = np.zeros((len(first), len(first))), max(1, _CHUNK // design.size)
+    absorbed = np.zeros((len(first), len(first)))
+    step = max(_CHUNK, absorbed.size) // design.size
     for start in range(0, subjects, step):
         ahead, behind = (each[start : start + step, None].astype(float) for each in (forward, backward))
         crossed = design * (ahead + behind)

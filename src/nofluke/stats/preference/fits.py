@@ -16,6 +16,10 @@ class Equations:
     vector: Floats
     objects: int
 
+    @property
+    def ordered(self) -> bool:
+        return self.vector.shape[-1] > self.objects
+
     def __getitem__(self, subjects: NDArray[np.bool_]) -> "Equations":
         return Equations(self.matrix[subjects], self.vector[subjects], self.objects)
 

@@ -27,7 +27,7 @@ class People:
 
 
 def judges(
-    first: NDArray[np.intp], second: NDArray[np.intp], score: Floats, *, ordered: bool, pooled: bool
+    first: NDArray[np.int32], second: NDArray[np.int32], score: Floats, *, ordered: bool, pooled: bool
 ) -> People:
     """People who gave one judgement each. `pooled` tests all pairs against the error within the cells."""
     objects = np.eye(max(first.max(), second.max()) + 1)

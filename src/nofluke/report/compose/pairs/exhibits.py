@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nofluke.analysis.pairs.results import Pair, Panel, Preferences
+from nofluke.analysis.verdicts import differing
 from nofluke.report.compose.shared import columns, confidence
 from nofluke.report.document import Cell, Column, Figure, Table
 from nofluke.report.plots import Axis, HeatMap, IntervalPlot, Ruler
@@ -26,7 +27,7 @@ def scale_table(result: Preferences, lang: Lang, most: int | None = None) -> Tab
     if _tested(result.pairs):
         headers += columns("letters", lang)
         notes.insert(0, say("preference.note.letters", lang))
-        for row, letters in zip(rows, compact_letters(_differs(names, result.pairs)), strict=False):
+        for row, letters in zip(rows, compact_letters(differing(names, result.pairs)), strict=False):
             row.append(letters)
     return Table("scale", say("preference.caption.scale", lang), headers, rows, note=sentences(notes, lang))
 
@@ -38,7 +39,7 @@ def ruler(result: Preferences, lang: Lang, panel: Panel | None = None) -> Figure
     captions = [say("preference.caption.scale", lang)]
     if _tested(tests.pairs):
         yardsticks = [(f"Y({level:g}) = {size:.3f}", size) for level, size in tests.yardsticks.items()]
-        plot = replace(plot, cliques=cliques(_differs(names, tests.pairs)), yardsticks=yardsticks)
+        plot = replace(plot, cliques=cliques(differing(names, tests.pairs)), yardsticks=yardsticks)
         is_exact = result.balanced and (panel or result.by_yardstick)
         captions = [
             say("preference.caption.ruler", lang, alpha=result.alpha),
@@ -149,13 +150,6 @@ def _ranked(result: Preferences, pairs: list[Pair]) -> list[Pair]:
         for p in pairs
     ]
     return sorted(turned, key=lambda pair: (rank[pair.a], rank[pair.b]))
-
-
-def _differs(names: list[str], pairs: list[Pair]) -> np.ndarray:
-    differs, rank = np.zeros((len(names), len(names)), bool), {name: i for i, name in enumerate(names)}
-    for pair in pairs:
-        differs[rank[pair.a], rank[pair.b]] = pair.verdict == "differs"
-    return differs | differs.T
 
 
 def _tested(pairs: list[Pair]) -> bool:
