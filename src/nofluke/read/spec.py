@@ -29,6 +29,8 @@ def over_spec(options: T, keywords: Mapping[str, Any], settings: Mapping[str, An
 
 def for_record(given: T, merged: T) -> T:
     """The options that a report repeats in its command: the spec file's lists and tables stay in the file."""
+    if merged is given:
+        return given
     lists = {
         name: value for name, value in vars(given).items() if isinstance(getattr(merged, name), tuple | dict)
     }

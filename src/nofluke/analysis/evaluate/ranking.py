@@ -1,6 +1,7 @@
 """The whole evaluation, step by step."""
 
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -59,8 +60,11 @@ def _oriented_and_sorted(table: Indicators) -> tuple[Indicators, Floats]:
     low, high = np.array([(each.direction.low, each.direction.high) for each in table.indicators]).T
     unit = oriented(table.values, low, high)
     order = canonical_order(table.values, unit)
-    systems = tuple(table.systems[index] for index in order.tolist())
-    return replace(table, systems=systems, values=table.values[order]), unit[order]
+    return replace(table, systems=_reordered(table.systems, order), values=table.values[order]), unit[order]
+
+
+def _reordered(systems: tuple[str, ...], order: Ranks) -> tuple[str, ...]:
+    return itemgetter(*order.tolist())(systems)
 
 
 def _dominance(scorer: Scorer, rank: Ranks) -> list[Notice]:
@@ -91,7 +95,7 @@ def _best_first(result: Evaluation) -> Evaluation:
     order = np.argsort(result.ranks, kind="stable")
     return replace(
         result,
-        systems=tuple(result.systems[index] for index in order.tolist()),
+        systems=_reordered(result.systems, order),
         scores=result.scores[order],
         ranks=result.ranks[order],
         layer_scores={layer: scores[order] for layer, scores in result.layer_scores.items()},

@@ -47,7 +47,9 @@ def outcomes(numeric: list[Column]) -> list[Column]:
 
 def class_codes(numeric: list[Column]) -> list[Column]:
     """A lone column of the numbers 1, 2, ... in groups, among measurements. It may also hold ratings."""
-    whole = [column for column in numeric if not np.any(np.modf(column.cells.values[:_COUNTER])[0] > 0)]
+    whole = [
+        column for column in numeric if not any(x % 1 > 0 for x in column.cells.values[:_COUNTER].tolist())
+    ]
     coded = [column for column in whole if _are_codes(column.cells.values)]
     return coded if len(coded) == 1 and len(numeric) > 2 else []
 
@@ -95,7 +97,7 @@ def naming_columns(texts: list[Column], numbered: list[Column]) -> list[Column]:
 
 def row_names(naming: list[Column], count: int) -> list[str]:
     if not naming:
-        return [str(number + 1) for number in range(count)]
+        return list(map(str, range(1, count + 1)))
     names = joined(naming)
     seen: set[str] = set()
     for row, name in enumerate(names):

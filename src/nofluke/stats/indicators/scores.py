@@ -27,15 +27,16 @@ _INFLUENCE_ROWS = 200
 
 class Score(ABC):
     unit: Floats  # (system, indicator)
+    terms: Floats  # (system, weight): what the weights multiply
     weights: Floats
 
     @cached_property
     def scores(self) -> Floats:
         return self.under(self.weights)
 
-    @abstractmethod
     def under(self, weights: Floats) -> Floats:
         """The scores (..., system) under other weights (..., weight)."""
+        return weights @ self.terms.T
 
     @abstractmethod
     def resampled_weights(self, resamples: int, rng: np.random.Generator) -> Floats:
@@ -51,9 +52,6 @@ class WeightedSum(Score):
         self.unit = self.terms = unit
         self._weighting = weighting
         self.weights = weighting(Sample(unit))
-
-    def under(self, weights: Floats) -> Floats:
-        return weights @ self.terms.T
 
     def resampled_weights(self, resamples: int, rng: np.random.Generator) -> Floats:
         return self._weighting(Sample(self.unit, resamples, rng))
@@ -119,9 +117,6 @@ class KernelComponents(Score):
         self.composite = fitted
         self.terms = np.column_stack([features @ fitted.vectors[:, :count], anchor])
         self.weights = np.append(fitted.weights[:count], not fitted.weights.any())
-
-    def under(self, weights: Floats) -> Floats:
-        return weights @ self.terms.T
 
     def resampled_weights(self, resamples: int, rng: np.random.Generator) -> Floats:
         joint = Sample(self.terms, resamples, rng).covariance

@@ -48,7 +48,7 @@ class Sample:
 
     def average(self, values: Floats) -> Floats:
         if len(self._edges) <= len(values):
-            values = np.array([block.sum(axis=0) for block in np.split(values, self._edges[1:-1])])
+            values = np.array([np.ones(len(block)) @ block for block in np.split(values, self._edges[1:-1])])
         return self._shares @ values
 
     @cached_property
@@ -122,4 +122,5 @@ def _ratio(numerator: Floats, denominator: Floats) -> Floats:
 
 
 def _log(values: Floats) -> Floats:
-    return np.log(np.where(values > 0, values, 1))
+    """Finite at 0, so that 0 log 0 is 0."""
+    return np.log(np.maximum(values, 1e-300))
