@@ -12,7 +12,7 @@ from support import nameable
 from nofluke import InputError
 from nofluke.options.base import Options
 from nofluke.read.database import Store, sole_writer, store_kind
-from nofluke.read.settings import read_settings
+from nofluke.read.settings import check_settings, read_toml
 
 STORE = Store("study", 1, "CREATE TABLE notes (text)")
 # Dies in a transaction so large that part of it has already reached the file.
@@ -113,7 +113,9 @@ class Settings(Options):
 
 def test_settings_from_notepad(tmp_path):
     (tmp_path / "s.toml").write_bytes('title = "试验"\r\nmost_runs = 3\r\n'.encode("utf-8-sig"))
-    assert read_settings(tmp_path / "s.toml", Settings) == Settings(title="试验", most_runs=3)
+    assert check_settings(read_toml(tmp_path / "s.toml"), Settings, "s.toml") == Settings(
+        title="试验", most_runs=3
+    )
 
 
 @pytest.mark.parametrize(
@@ -129,4 +131,4 @@ def test_settings_from_notepad(tmp_path):
 def test_bad_settings_name_file_and_cause(tmp_path, content, complaint):
     (tmp_path / "s.toml").write_bytes(content)
     with pytest.raises(InputError, match=f"s.toml.*{complaint}"):
-        read_settings(tmp_path / "s.toml", Settings)
+        check_settings(read_toml(tmp_path / "s.toml"), Settings, "s.toml")

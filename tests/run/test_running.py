@@ -2,10 +2,12 @@
 
 import json
 import math
+import os
 import random
 import subprocess
 import sys
 import threading
+import time
 from functools import partial
 
 import numpy as np
@@ -15,7 +17,7 @@ from support import nameable
 
 import nofluke as nf
 from nofluke.collect.running.fingerprint import fingerprint
-from nofluke.collect.running.pool import evaluate
+from nofluke.collect.running.pool import local_batches
 from nofluke.collect.running.schedule import schedule
 from nofluke.collect.running.task import Task
 from nofluke.collect.running.values import metrics_of, printed_result
@@ -262,8 +264,33 @@ def test_unusable_results_fail_the_run(result):
         metrics_of(result)
 
 
+def outcomes_of(task, count, workers):
+    batches = local_batches(task, ((x, {"x": x}) for x in range(count)), workers)
+    return dict(item for batch in batches for item in batch)
+
+
+def test_a_crash_or_overrun_among_quick_runs_is_blamed_on_its_own_run(tmp_path):
+    def solve(x):
+        if x in (700, 701):
+            os._exit(3)
+        if x == 900:
+            time.sleep(60)
+        return x
+
+    outcomes = outcomes_of(Task.of(solve, tmp_path, timeout=1), 1200, workers=1)
+    assert [outcomes.pop(x).status for x in (700, 701, 900)] == ["crashed", "crashed", "timeout"]
+    assert len(outcomes) == 1197
+    assert all((each.metrics["value"].value, each.attempts) == (x, 1) for x, each in outcomes.items())
+
+
+def test_numpy_is_seeded_even_if_a_run_is_the_first_to_import_it(tmp_path):
+    study = write_study(tmp_path, "def solve(**_):\n import numpy\n return numpy.random.rand()")
+    nf.run(study)
+    assert all(value == np.random.RandomState(seed).rand() for _, _, seed, _, _, value, _ in results(study))
+
+
 def test_evaluating_points_without_a_study(tmp_path):
-    outcomes = dict(evaluate(Task.of(lambda x: 1 / x, tmp_path), ({"x": x} for x in range(50)), workers=2))
+    outcomes = outcomes_of(Task.of(lambda x: 1 / x, tmp_path), 50, workers=2)
     assert outcomes.pop(0).status == "failed"
     assert {x: outcome.metrics["value"].value for x, outcome in outcomes.items()} == {
         x: 1 / x for x in range(1, 50)

@@ -13,11 +13,6 @@ from nofluke.options.base import Options, flag
 T = TypeVar("T", bound=Options)
 
 
-def read_settings(path: Path, kind: type[T]) -> T:
-    """Each key of the file is a field of `kind`; a field without a default must be there."""
-    return check_settings(read_toml(path), kind, path)
-
-
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -30,7 +25,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def check_settings(settings: Mapping[str, Any], kind: type[T], path: Path | str) -> T:
-    """`settings`, which came from the file `path`, as options."""
+    """`settings`, which came from the file `path`, as options. A field without a default must be there."""
     known = {option.name: option for option in fields(kind)}
     for key in settings:
         if key not in known:

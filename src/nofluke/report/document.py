@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from nofluke.report.plots import Plot
 from nofluke.wording import Lang
 from nofluke.wording.inline import Inline, Text
+
+if TYPE_CHECKING:
+    from nofluke.report.plots import Plot
 
 Cell: TypeAlias = Inline | Text | int | None
 SCREEN_LINES = 40  # that a summary should fit
@@ -47,7 +49,7 @@ class Table:
 class Figure:
     name: str  # as for tables
     caption: Text
-    panels: Sequence[Plot]  # several become small multiples with one legend
+    panels: "Sequence[Plot]"  # several become small multiples with one legend
 
 
 Block: TypeAlias = Paragraph | Bullets | Table | Figure

@@ -1,4 +1,4 @@
-"""Inside a worker process: receive a task, then answer one point after another."""
+"""Inside a worker process: receive a task, then lists of points, and answer each point as it is done."""
 
 import os
 import pickle
@@ -6,9 +6,11 @@ import random
 import sys
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from types import ModuleType
 from typing import Any, BinaryIO, NamedTuple
 
 from nofluke.collect.running.task import CommandError, Point, Task
@@ -38,6 +40,8 @@ def send(stream: BinaryIO, value: Any) -> None:
 def serve() -> None:
     requests, replies = _private_streams()
     task: Task = pickle.load(requests)
+    generators = _GlobalGenerators()
+    sys.meta_path.insert(0, generators)
     try:
         os.chdir(task.folder)
         sys.path[:] = [*(task.search_path if task.python == sys.prefix else sys.path), str(task.folder)]
@@ -47,8 +51,36 @@ def serve() -> None:
         return
     send(replies, Outcome("ok", {}))
     while requests.peek(1):
-        os.chdir(task.folder)
-        send(replies, _answer(function, pickle.load(requests)))
+        for point in pickle.load(requests):
+            os.chdir(task.folder)
+            if isinstance(seed := point.get("seed"), int):
+                generators.seed(seed)
+            send(replies, _answer(function, point))
+
+
+class _GlobalGenerators:
+    """Code that draws from them must not depend on what this worker ran before.
+
+    NumPy's may not exist until the middle of a run, so this is also an import hook that seeds it then.
+    """
+
+    _seed: int | None = None
+
+    def seed(self, seed: int) -> None:
+        self._seed = seed % 2**32
+        random.seed(seed)
+        if numpy_random := sys.modules.get("numpy.random"):
+            numpy_random.seed(self._seed)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        spec: Any = PathFinder.find_spec(name, path) if name == "numpy.random" else None
+        if spec:
+            spec.loader.exec_module = partial(self._load_seeded, spec.loader.exec_module)
+        return spec
+
+    def _load_seeded(self, load: Callable[[ModuleType], None], module: ModuleType) -> None:
+        load(module)
+        module.seed(self._seed)
 
 
 def _private_streams() -> tuple[Any, Any]:
@@ -64,11 +96,6 @@ def _private_streams() -> tuple[Any, Any]:
 
 
 def _answer(function: Callable[[Point], Any], point: Point) -> Outcome:
-    if isinstance(seed := point.get("seed"), int):
-        # Code that draws from the global generators must not depend on what this worker ran before.
-        random.seed(seed)
-        if numpy := sys.modules.get("numpy"):
-            numpy.random.seed(seed % 2**32)
     start = time.perf_counter()
     try:
         result = function(point)

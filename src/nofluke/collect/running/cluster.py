@@ -92,7 +92,7 @@ def _evaluate(job: _Job) -> Outcome:
     if seat is None or not seat.take(job.runner, host.get_current_task()):
         seat = _here.seat = _Seat(host, job, host.get_current_task())
     try:
-        return seat.worker.evaluate(job.point)
+        return next(seat.worker.evaluate([job.point]))
     finally:
         seat.leave()
 

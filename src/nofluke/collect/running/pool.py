@@ -4,7 +4,7 @@ import queue
 import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 from nofluke.collect.running.child import Outcome
@@ -15,13 +15,10 @@ K = TypeVar("K")
 Batches: TypeAlias = Generator[list[tuple[K, Outcome]], None, None]
 GATHER = 0.1  # seconds between batches
 _BACKLOG = 2000  # outcomes that may wait before workers do
-
-
-def evaluate(task: Task, points: Iterable[Point], workers: int = 1) -> Iterator[tuple[int, Outcome]]:
-    """Each point's index and outcome, as they finish. Closing the iterator stops the workers."""
-    with closing(local_batches(task, enumerate(points), workers)) as batches:
-        for batch in batches:
-            yield from batch
+# Sending a point costs more than a very quick run, so a long streak of those is sent in growing lots.
+_QUICK = 0.001  # seconds
+_STREAK_PER_POINT = 16
+_LARGEST_LOT = 64
 
 
 def local_batches(task: Task, jobs: Iterable[tuple[K, Point]], workers: int) -> Batches[K]:
@@ -65,17 +62,21 @@ class _Pool:
 
     def _feed(self, worker: Worker) -> None:
         try:
-            while job := self._take():
-                self._posts.put((job[0], worker.evaluate(job[1])))
+            streak = 0
+            while lot := self._take(min(1 + streak // _STREAK_PER_POINT, _LARGEST_LOT)):
+                keys, points = zip(*lot, strict=True)
+                for key, outcome in zip(keys, worker.evaluate(points), strict=True):
+                    self._posts.put((key, outcome))
+                    streak = streak + 1 if outcome.seconds < _QUICK else 0
             worker.finish()
         except Exception as error:
             self._posts.put(error)
         self._posts.put(None)
         self._wake.set()
 
-    def _take(self) -> tuple[Any, Point] | None:
+    def _take(self, count: int) -> list[tuple[Any, Point]]:
         while self._posts.qsize() > _BACKLOG and not self._closed:
             self._wake.set()
             time.sleep(0.01)
         with self._taking:
-            return next(self._jobs, None)
+            return list(islice(self._jobs, count))

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
@@ -39,12 +40,13 @@ class Worker:
         self._closed = False
         self._lock = threading.Lock()
 
-    def evaluate(self, point: Point) -> Outcome:
+    def evaluate(self, points: Sequence[Point]) -> Iterator[Outcome]:
         """Raises InputError if the task cannot be loaded. A run's own troubles are outcomes."""
-        outcome = self._attempt(point)
-        while outcome.status in ("crashed", "killed") and outcome.attempts < ATTEMPTS:
-            outcome = self._attempt(point)._replace(attempts=outcome.attempts + 1)
-        return outcome
+        for at in range(len(points)):
+            outcome = self._attempt(points[at:])
+            while outcome.status in ("crashed", "killed") and outcome.attempts < ATTEMPTS:
+                outcome = self._attempt(points[at:])._replace(attempts=outcome.attempts + 1)
+            yield outcome
 
     def finish(self) -> None:
         """Let an idle process end by itself, so that the user's open files are written out."""
@@ -59,7 +61,8 @@ class Worker:
             if self._process:
                 self._process.kill()
 
-    def _attempt(self, point: Point) -> Outcome:
+    def _attempt(self, points: Sequence[Point]) -> Outcome:
+        """The outcome of the first point. The process goes on with the others meanwhile."""
         with self._lock:
             if self._closed:
                 raise ClosedError
@@ -70,12 +73,12 @@ class Worker:
                     raise InputError("run.error.no_worker", cause=error.strerror) from None
         assert self._process
         if fresh:
-            loaded = self._process.ask(self._task, None)
+            loaded = self._process.ask(self._task, 1, None)
             if loaded.status == "killed":
                 return loaded
             if loaded.status != "ok":
                 raise InputError("run.error.cannot_load", cause=loaded.cause)
-        return self._process.ask(point, self._task.timeout)
+        return self._process.ask(points, len(points), self._task.timeout)
 
 
 class _Process:
@@ -89,15 +92,19 @@ class _Process:
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
         self._lock = threading.Lock()
+        self._owed = 0  # replies to the last request that are still to be read
         self.killed = False
 
-    def ask(self, request: Task | Point, timeout: float | None) -> Outcome:
+    def ask(self, request: Task | Sequence[Point], replies: int, timeout: float | None) -> Outcome:
+        """The next reply. While some are owed, `request` is the rest of the last one, and is not sent."""
         start = time.monotonic()
         alarm = threading.Timer(timeout, self.kill) if timeout else None
         try:
             if alarm:
                 alarm.start()
-            send(self._child.stdin, request)
+            if not self._owed:
+                send(self._child.stdin, request)
+            self._owed = replies - 1
             return pickle.load(self._child.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             seconds = time.monotonic() - start
