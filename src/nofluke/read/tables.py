@@ -10,7 +10,10 @@ Pass on `table.notices` and `table.sources` in the result.
 """
 
 import sys
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -27,11 +30,22 @@ from nofluke.read.tidy.table import Column, Table, numbers
 
 __all__ = [
     "Column", "Grid", "Table", "as_paths", "grid_of_columns", "numbers",
-    "read_grid", "read_grids", "read_table", "read_text", "tidy",
+    "read_grid", "read_grids", "read_table", "read_text", "reading_once", "tidy",
 ]  # fmt: skip
 
 STANDARD_INPUT = Path("-")
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARSED: ContextVar[dict[tuple[Any, ...], list[Grid]]] = ContextVar("parsed")
+
+
+@contextmanager
+def reading_once() -> Iterator[None]:
+    """Within this block files must not change: each is parsed once, however often it is asked for."""
+    token = _PARSED.set({})
+    try:
+        yield
+    finally:
+        _PARSED.reset(token)
 
 
 def read_table(data: Any, options: TableOptions) -> Table:
@@ -54,9 +68,10 @@ def read_grids(data: Any, options: TableOptions) -> list[Grid]:
         grids = [grid_of_object(data, options.decimal)]
     elif len(paths) == 1:
         sources = () if paths[0] == STANDARD_INPUT else (paths[0],)
-        grids = [
-            replace(grid, sources=sources, decimal=options.decimal) for grid in _read_file(paths[0], options)
-        ]
+        parsed, key = _PARSED.get({}), (paths[0], *(getattr(options, f.name) for f in fields(TableOptions)))
+        if key not in parsed:
+            parsed[key] = _read_file(paths[0], options)
+        grids = [replace(grid, sources=sources, decimal=options.decimal) for grid in parsed[key]]
     else:
         raise InputError("read.error.one_file", n=len(paths))
     return [grid.crop(options.range) for grid in grids] if options.range else grids
