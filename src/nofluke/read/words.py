@@ -66,6 +66,10 @@ _DECORATION = re.compile(r"(?<=.)(names?|ids?|no|number|num|index|idx|label|type
 _BRACKETED = re.compile(r"(?<=.)[(\[].*[)\]]")
 _TALLY = re.compile(r"[+\-−=≈~]\s*/\s*[+\-−=≈~]\s*/\s*[+\-−=≈~]")
 _NUMBERED = re.compile(r"(\D*?)[\s_.#=:-]*(\d+(?:\.\d+)?(?:e\+?\d+)?)(\D*)")
+_ALL = (
+    r"\(?all( data| .+s| \(.+\))?\)?|combined|pooled|aggregated?|summary|∑"
+    r"|(全部|所有).{0,4}|全体|全體|总体|整体|汇总|总"
+)
 _NUMERALS = "一二三四五六七八九"
 _CHINESE_ORDINAL = re.compile(rf"(?<=第)([{_NUMERALS}]?十[{_NUMERALS}]?|[{_NUMERALS}])")
 _PROBLEM = re.compile(
@@ -155,6 +159,11 @@ def axis_of(meaning: str | None) -> str:
         if meaning in RUN_KINDS
         else {"iteration": "step", "dimension": "by"}.get(meaning or "", meaning or "")
     )
+
+
+def means_all(label: str) -> bool:
+    """Labels such as "All datasets" or "总体", which may stand for the other rows together."""
+    return bool(re.fullmatch(_ALL, label.lower()))
 
 
 def could_be_name(label: str) -> bool:

@@ -28,6 +28,7 @@ class Grid:
     header: Sequence[tuple[str, ...]] | None = None  # each column's names, where the source keeps them apart
     top: int = 0  # the rows and columns of the sheet that lie before this grid
     left: int = 0
+    is_cut_below: bool = False  # whether the user said in which row the table ends
     separator: str = ""  # of a text file; " " is any white space
     decimal: str | None = None  # "point" or "comma", if the user said which
     notices: tuple[Notice, ...] = ()
@@ -75,7 +76,7 @@ class Grid:
         if not columns or not len(columns[0]):
             raise InputError("read.error.empty_range", source=self.name, range=cell_range)
         header = self.header and self.header[left:right]
-        return replace(self, columns=columns, header=header, top=top, left=left)
+        return replace(self, columns=columns, header=header, top=top, left=left, is_cut_below=bool(match[4]))
 
 
 def letters(column: int) -> str:

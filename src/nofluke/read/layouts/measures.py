@@ -16,13 +16,14 @@ from nofluke.read.layouts.headers import (
     header_levels,
 )
 from nofluke.read.layouts.layout import CELL_ROLES, Layout
-from nofluke.read.tidy.summaries import computed_rows
+from nofluke.read.tidy.closing import ends_in_summary
 from nofluke.read.tidy.table import Column
 from nofluke.read.words import (
     are_metrics,
     could_be_name,
     fold,
     metric_of,
+    numbered,
     role_of,
     role_of_series,
     summary_of,
@@ -185,7 +186,7 @@ def _is_afterthought(numeric: list[Column]) -> bool:
     *others, last = numeric
     if last.name.lower() == "p":
         return all(len(other.name) > 1 for other in others) and not np.any(last.cells.values > 1)
-    return last.name == "All" and computed_rows(np.array([c.cells.values[:200] for c in numeric])) == 1
+    return not numbered(last.name) and ends_in_summary(np.array([c.cells.values[:20] for c in numeric]).T, 1)
 
 
 def _wide_measures(layout: Layout, numeric: list[Column]) -> list[Column]:

@@ -12,7 +12,7 @@ from nofluke.options.reading import ExperimentOptions
 from nofluke.read.grids.numbers import BLANK, FAILED
 from nofluke.read.labels import Labels, Mask, combine, factorize, occurrence
 from nofluke.read.layouts.layout import CELL_ROLES, Layout
-from nofluke.read.layouts.preparing import with_truths_as_numbers, without_computed_rows
+from nofluke.read.layouts.preparing import with_truths_as_numbers
 from nofluke.read.layouts.roles import find_layout, run_kind
 from nofluke.read.records import Records
 from nofluke.read.tidy.table import Column, Table, measured
@@ -23,7 +23,7 @@ _STATED_ROLES = ("group", "problem", "run", "step", "order", "metric", "by", "va
 
 
 def records_of(table: Table, options: ExperimentOptions, traces: bool = False) -> Records:
-    table = with_truths_as_numbers(without_computed_rows(table), options.value)
+    table = with_truths_as_numbers(table, options.value)
     layout = find_layout(table, options, traces)
     values, failed, sd = _measure(layout)
     _refuse_pairs_of_rows(layout)

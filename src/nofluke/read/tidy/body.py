@@ -12,6 +12,7 @@ from nofluke.read.grids.frames import IN_MEMORY
 from nofluke.read.grids.grid import Grid, letters, spans
 from nofluke.read.grids.numbers import BLANK, MISSING, NUMBER, TEXT
 from nofluke.read.labels import Codes, Mask
+from nofluke.read.tidy.closing import without_closing_rows
 from nofluke.read.tidy.header import Outline, column_names, find_outline, spread_levels
 from nofluke.read.tidy.margins import with_spreads_beside_means, without_strays
 from nofluke.read.tidy.sections import note_rows, section_column
@@ -34,6 +35,7 @@ def tidy(grid: Grid, has_header: bool | None = None) -> Table:
     if grid.settings:  # a source that knows its roles holds nothing but data
         return replace(table, notices=grid.notices, sources=grid.sources, settings=grid.settings)
     table = without_strays(without_summary_rows(table, skipped), is_sheet, skipped)
+    table = without_closing_rows(table, skipped, grid.is_cut_below)
     notices = (notice("read.notice.skipped", what=skipped),) if skipped else ()
     return replace(table, notices=grid.notices + notices + table.notices, sources=grid.sources)
 
@@ -71,13 +73,12 @@ def _sheet_table(grid: Grid, has_header: bool | None) -> tuple[Table, list[Messa
     aside = filled & ~body
     aside[outline.header] = False
     columns = _columns(grid, outline, rows)
-    comments = tuple(grid.line(row) for row in np.flatnonzero(aside)[:1000])
     titles = np.flatnonzero(aside[: outline.start])
     sections = section_column(grid, headings, titles, outline, rows, columns[0].origin)
     if sections:  # a corner cell that names the first block does not name its column
         columns = tuple(replace(c, name="") if c.name == sections.cells.text(0) else c for c in columns)
-    table = Table(grid.name, columns, bool(outline.header), comments, sections)
-    return table, [_skipped_notes(aside, filled, grid.top)] if comments else []
+    table = Table(grid.name, columns, bool(outline.header), sections)
+    return table, [_skipped_notes(aside, filled, grid.top)] if aside.any() else []
 
 
 def _skipped_notes(aside: Mask, filled: Mask, top: int) -> Message:

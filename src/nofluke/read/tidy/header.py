@@ -15,7 +15,8 @@ from nofluke.read.labels import Codes, Mask
 from nofluke.read.words import KEY_MEANINGS, metric_of, role_of, role_of_series
 
 _TOP = 300  # rows searched for the header
-_SURELY, _PERHAPS = 1e-4, 2e-2  # chances of results looking like settings, below which a row is a header
+# Chances of results looking like settings: below the first a row is a header, and below the last it may be.
+_SURELY, _DOUBTFUL, _PERHAPS = 1e-4, 1e-3, 2e-2
 
 
 @dataclass(frozen=True)
@@ -132,34 +133,62 @@ class _Top:
         if names and len(rows) > 2 and are_keys_below:  # "rate, 0.1, 0.5" above "Run 1" and "Run 2"
             return self._chance_of_results(rows) < 1
         chance = self._chance_of_results(rows)
+        if len(names) > 1 and chance == _DOUBTFUL:  # "first, second, 1, 2, 3"
+            return True
         if _SURELY <= chance < _PERHAPS:
             number = self.grid.top + int(rows[0]) + 1
             raise InputError("read.error.header_or_data", source=self.grid.name, row=number)
         return chance < _SURELY
 
     def _chance_of_results(self, rows: Codes) -> float:
-        """Roughly how often results would look as much like settings as the first of these rows does.
-
-        Settings are in order, and are rounder than the numbers below them or far from them.
-        """
         columns = np.flatnonzero(self.numeric)[:50].tolist()
         values = np.array([self.grid.columns[index].take(rows).values for index in columns]).T
         if min(values.shape) < 2 or not np.isfinite(values[0]).all():
             return 1
-        first, below = values[0], values[1:]
-        steps = np.diff(first)
-        if not (np.all(steps > 0) or np.all(steps < 0)) or np.all(np.diff(values[:, 0]) == 1):
-            return 1
-        if first[0] in (0, 1) and np.all(steps == 1) and np.any(below % 1 > 0, where=np.isfinite(below)):
-            return 0
-        digits = _significant_digits(first).max()
-        as_round = _significant_digits(below[np.isfinite(below)]) <= digits
-        low, high = np.fmin.reduce(below), np.fmax.reduce(below)
-        beyond = np.maximum(low - first, first - high)
-        outliers = np.count_nonzero(beyond > 0) + np.count_nonzero(beyond > (high - low) / 2)
-        roundness = (as_round.sum() + 1) / (as_round.size + 1)
-        chance = roundness ** len(first) * min(2 / len(below), 1) ** outliers
-        return 1 if digits > 3 or chance > 0.1 else float(2 * chance / math.factorial(len(first)))
+        return _chance_of_results(values[0], values[1:])
+
+
+def _chance_of_results(first: Floats, below: Floats) -> float:
+    """Roughly how often results would look as much like names or settings as the row `first` does.
+
+    Those count up, or are in order and are rounder than the numbers `below` them or far from them.
+    """
+    down = np.diff([first[0], *below[:, 0]])
+    counts = first[0] in (0, 1) and np.all(np.diff(first) == 1)
+    if np.all(down == down[0]) and (
+        down[0] == 1 or (down[0] > 0 and len(down) > 1)
+    ):  # a first column of runs or steps
+        return _DOUBTFUL if counts and len(first) > 2 else 1
+    if counts:
+        present = below[np.isfinite(below)]
+        is_like_them = np.all(present % 1 == 0) and np.any(present <= first[-1] + 1)
+        return _DOUBTFUL if is_like_them else 0
+    chance = _chance_of_round_numbers(first, below)
+    return min(chance, _DOUBTFUL) if _is_regular(first) and not _is_regular(below[0]) else chance
+
+
+def _chance_of_round_numbers(first: Floats, below: Floats) -> float:
+    digits, steps = _significant_digits(first).max(), np.diff(first)
+    if digits > 3 or len(set(first.tolist())) < len(first):
+        return 1
+    digits_below = _significant_digits(below[np.isfinite(below)])
+    if not (np.all(steps > 0) or np.all(steps < 0)):
+        return _DOUBTFUL if len(first) > 2 and np.all(digits_below > digits + 1) else 1
+    roundness = (np.sum(digits_below <= digits) + 1) / (len(digits_below) + 1)
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    beyond = np.maximum(low - first, first - high)
+    outliers = np.count_nonzero(beyond > 0) + np.count_nonzero(beyond > (high - low) / 2)
+    chance = roundness ** len(first) * min(2 / len(below), 1) ** outliers
+    return 1 if chance > 0.1 else float(2 * chance / math.factorial(len(first)))
+
+
+def _is_regular(row: Floats) -> bool:
+    """Three or more round numbers that rise by equal steps or equal factors: 5, 10, 15 or 2, 4, 8."""
+    if len(row) < 3 or not np.isfinite(row).all() or _significant_digits(row).max() > 2:
+        return False
+    with np.errstate(all="ignore"):
+        steps = np.diff([row, np.log(row)])
+        return bool(np.any(np.all(abs(steps - steps[:, :1]) < 1e-9 * steps, axis=1)))
 
 
 def _significant_digits(values: Floats) -> Codes:

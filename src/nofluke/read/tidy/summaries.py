@@ -1,19 +1,20 @@
 """Rows of means, SDs and totals, which must never be taken for data."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
 from nofluke.model.errors import doubt
-from nofluke.model.experiment import Floats
 from nofluke.read.grids.grid import spans
 from nofluke.read.grids.numbers import TEXT
 from nofluke.read.labels import Mask
+from nofluke.read.tidy.closing import TAIL, ends_in_summary
 from nofluke.read.tidy.table import Column, Table
 from nofluke.read.words import (
     KEY_MEANINGS,
     RUN_KINDS,
     could_be_name,
+    means_all,
     numbered,
     role_of,
     role_of_series,
@@ -23,8 +24,6 @@ from nofluke.read.words import (
 from nofluke.wording import Message, message
 
 _LABEL_COLUMNS = 3  # a summary's label stands in one of the first columns
-_TAIL = 8  # rows at the end that are checked by arithmetic
-_CHANCE = 1e-5  # how rarely data may match its own mean by luck
 
 
 def without_summary_rows(table: Table, skipped: list[Message]) -> Table:
@@ -36,8 +35,7 @@ def without_summary_rows(table: Table, skipped: list[Message]) -> Table:
         if (is_leading or not column.name) and np.any(column.cells.kinds == TEXT):
             found = _summaries_in(column, table)
             if _is_namesake(column, found, table):
-                said = doubt("read.doubt.namesake", name=column.cells.text(-1))
-                table = replace(table, notices=(*table.notices, said))
+                table = table.noting(doubt("read.doubt.namesake", name=column.cells.text(-1)))
             elif found.any():
                 rows |= found
                 labels += column.cells.labels.take(found).names
@@ -49,11 +47,10 @@ def without_summary_rows(table: Table, skipped: list[Message]) -> Table:
         labels += headings.take(found).names
     if not rows.any() or rows.all():
         return table
-    numbers = table.columns[0].origin.rows[rows]
+    numbers = table.origin.rows[rows]
     labels = list(dict.fromkeys(filter(None, labels)))
     skipped.append(message("read.skipped.summaries", rows=spans(numbers), n=len(numbers), labels=labels))
-    table = table.take(~rows)
-    return table if table.sections and any(table.sections.texts()) else replace(table, sections=None)
+    return table.take(~rows)
 
 
 def _is_namesake(column: Column, found: Mask, table: Table) -> bool:
@@ -76,8 +73,7 @@ def _summaries_in(column: Column, table: Table) -> Mask:
     """A method may well be called "mean" and a benchmark "sum", so the word alone does not decide."""
     labels, role = column.cells.labels, role_of(column.name)
     is_key = role in KEY_MEANINGS or len(labels.names) > len(labels) / 2
-    loosely = is_key and role not in ("group", "metric")
-    kinds = [summary_of(name) or (loosely and statistic_of(name) and "other") for name in labels.names]
+    kinds = _kinds_of_summary(labels.names, role, is_key)
     worded = labels.where(map(bool, kinds))
     if role in ("run", "index") and column.is_numeric:  # no run is called "Time" or "成功率"
         is_word = (column.cells.kinds == TEXT) & labels.where(not numbered(name) for name in labels.names)
@@ -96,49 +92,28 @@ def _summaries_in(column: Column, table: Table) -> Mask:
     if role != "group":
         return last | (labels.where(kind in ("mean", "sd", "total") for kind in kinds) & is_key)
     if is_key and all(map(could_be_name, labels.take(last).names)):
-        values = np.array([other.cells.values for other in table.columns if other.is_numeric]).T
-        return last & bool(values.size and computed_rows(values))
+        values = np.array([other.cells.values for other in table.columns if other.is_numeric])
+        return last & bool(values.size and last.any() and ends_in_summary(values, int(last.sum())))
     return last
+
+
+def _kinds_of_summary(names: Sequence[str], role: str | None, is_key: bool) -> list[str | None]:
+    """Among problems and runs, "Mean error" and "All" count too, but not the data set ALL."""
+    kinds = list(map(summary_of, names))
+    if is_key and role not in ("group", "metric"):
+        for index, name in enumerate(names):
+            if role in KEY_MEANINGS and name != "ALL" and means_all(name):
+                kinds[index] = "total"
+            elif not kinds[index] and statistic_of(name):
+                kinds[index] = "other"
+    return kinds
 
 
 def _closing_block(worded: Mask, single: Mask) -> Mask:
     """The last rows, from a summary on, if most of them are labelled as summaries and no label recurs."""
     block = np.zeros(len(worded), bool)
-    for start in range(max(len(worded) - 2 * _TAIL, 1), len(worded)):
+    for start in range(max(len(worded) - 2 * TAIL, 1), len(worded)):
         if worded[start] and single[start:].all() and worded[start:].mean() > 0.5:
             block[start:] = True
             break
     return block
-
-
-def computed_rows(values: Floats, set_apart: Mask | None = None) -> int:
-    """How many rows at the end of (row, column) values are summaries, found by arithmetic.
-
-    They begin with a row that equals the mean, sum or SD of the rows above, to the digits shown.
-    Few digits are proof enough for a row that is `set_apart`, by a gap above it or by having no label.
-    """
-    for count in range(min(_TAIL, len(values) - 3), 0, -1):
-        data, row = values[:-count], values[-count]
-        usable = np.isfinite(row) & (np.isfinite(data).sum(axis=0) > 2) & ~np.isinf(data).any(axis=0)
-        chance = 0.2 if set_apart is not None and set_apart[-count] else _CHANCE
-        if usable.any() and _summarises(row[usable], data[:, usable], chance):
-            return count
-    return 0
-
-
-def _summarises(row: Floats, data: Floats, chance: float) -> bool:
-    with np.errstate(all="ignore"):
-        sd = np.nanstd(data, axis=0, ddof=1)
-        for summary in (np.nanmean(data, axis=0), np.nansum(data, axis=0), sd):
-            if np.all(np.abs(row - summary) <= 0.05 * np.abs(summary) + 0.5):
-                unit = np.maximum([_last_digit(value) for value in row], 1e-12 * np.abs(row))
-                luck = np.prod(np.fmin(unit / sd, 1))
-                if luck < chance and np.all(np.abs(row - summary) <= 0.51 * unit):
-                    return True
-    return False
-
-
-def _last_digit(value: float) -> float:
-    """0.01 for 3.14, and 1 for 300."""
-    digits, _, power = np.format_float_scientific(value, trim="-").partition("e")
-    return min(10.0 ** (int(power) - len(digits.partition(".")[2])), 1.0)

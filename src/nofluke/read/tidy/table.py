@@ -40,6 +40,11 @@ class Column:
     levels: tuple[str, ...] = ()  # its cell in each header row, top first, merged cells spread out
     letter: str = ""  # in the sheet; "" for a frame
 
+    @property
+    def title(self) -> str:
+        """What a user calls the column: its header, or else its letter."""
+        return self.name or self.letter
+
     @cached_property
     def is_numeric(self) -> bool:
         """More numbers than words: a typing slip does not turn measurements into names."""
@@ -133,7 +138,7 @@ class Column:
     def error(self, key: str, row: int, **values: Any) -> InputError:
         """An error about one cell, whose template may use {place}, {text} and {column}."""
         text = self.cells.text(row)[:60]
-        return InputError(key, place=self.place(row), text=text, column=self.name or self.letter, **values)
+        return InputError(key, place=self.place(row), text=text, column=self.title, **values)
 
 
 @dataclass(frozen=True)
@@ -143,7 +148,6 @@ class Table:
     name: str | Message  # for messages
     columns: tuple[Column, ...]
     has_header: bool = True
-    comments: tuple[str, ...] = ()  # title, note and "#" lines, as written
     sections: Column | None = None  # the subheading above each row, if the table has subheadings
     notices: tuple[Notice, ...] = ()
     sources: tuple[Path, ...] = ()
@@ -151,6 +155,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.columns[0].cells)
+
+    @property
+    def origin(self) -> Origin:
+        return self.columns[0].origin
 
     @property
     def header(self) -> list[str]:
@@ -172,18 +180,23 @@ class Table:
         found = self.find(name) or next((c for c in self.columns if not c.name and c.letter == name), None)
         if found is None:
             asked = f"{flag} {name}".strip()
-            names = [column.name or column.letter for column in self.columns]
+            names = [column.title for column in self.columns]
             raise InputError("read.error.no_column", source=self.name, asked=asked, columns=names)
         return found
 
     def take(self, rows: Rows) -> "Table":
-        origin = self.columns[0].origin.take(rows)
+        origin = self.origin.take(rows)
 
         def taken(column: Column) -> Column:
             return replace(column, cells=column.cells.take(rows), origin=origin)
 
         sections = self.sections and taken(self.sections)
+        if sections and sections.blank.all():
+            sections = None
         return replace(self, columns=tuple(map(taken, self.columns)), sections=sections)
+
+    def noting(self, *notices: Notice) -> "Table":
+        return replace(self, notices=self.notices + notices) if notices else self
 
 
 class Measured(NamedTuple):
