@@ -10,7 +10,6 @@ from matplotlib.text import Text
 from nofluke.render.edition import Edition
 from nofluke.render.figures.style import house_style
 from nofluke.report.document import (
-    Bullets,
     Column,
     Document,
     Figure,
@@ -137,7 +136,9 @@ def document(lang="en", names=HOSTILE, tables=(), figures=None):
         lang=lang,
         summary=Summary([(", ".join(names),)], [Paragraph(sentence), table], [(names[2],), (names[3],)]),
         sections=[
-            Section((names[1],), [Paragraph(sentence), Bullets([(name,) for name in names]), table, *tables]),
+            Section(
+                (names[1],), [Paragraph(sentence), *(Paragraph((name,)) for name in names), table, *tables]
+            ),
             Section(("Figures",), chosen),
         ],
         references=[ARTICLE],

@@ -15,7 +15,14 @@ ALLOWED = {
     "analysis": ("model", "options", "stats", "wording"),
     "collect": ("model", "options", "read", "stats", "wording"),
     "report": ("analysis", "model", "options", "stats", "wording"),
-    "render": ("model.errors", "model.progress", "report.document", "report.plots", "wording"),
+    "render": (
+        "model.errors",
+        "model.experiment.Floats",
+        "model.progress",
+        "report.document",
+        "report.plots",
+        "wording",
+    ),
 }
 
 

@@ -86,7 +86,7 @@ def test_pages_keep_names_literal(folder, name):
     text = (folder / name).read_text(encoding="utf-8")
     page = fromstring(text if name == "report.html" else MarkdownIt().enable("table").render(text))
     assert [row[0].text_content() for row in page.xpath("(//tbody)[1]/tr")] == [*HOSTILE, "Total"]
-    assert [item.text_content() for item in page.xpath("(//ul)[1]/li")] == HOSTILE
+    assert "\n".join(["", *HOSTILE, ""]) in "\n".join(item.text_content() for item in page.xpath("//p"))
     assert "χ² ≈ −1.234×10−7, A12 = 25.6%, η² ≥ ∞, p < 1×10−300; use --better low." in page.text_content()
     assert all(link.startswith(("data:", "#", "figures/")) for link in page.xpath("//@src | //@href"))
 

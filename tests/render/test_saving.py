@@ -13,8 +13,8 @@ from support import ROOT, program
 
 import nofluke as nf
 from nofluke.render import excel, files
-from nofluke.render.runs import unstyled
 from nofluke.render.saving import write_files
+from nofluke.render.text_runs import unstyled
 
 RUNS = {"DE": [1.0, 2.5, 3.0, 4.5, 2.0], "GA": [6.0, 7.5, 9.0, 8.0, 5.0]}
 

@@ -10,7 +10,7 @@ from render_samples import HOSTILE, document, wide_table
 import nofluke as nf
 from nofluke.model.errors import doubt
 from nofluke.render import terminal
-from nofluke.render.runs import unstyled
+from nofluke.render.text_runs import unstyled
 from nofluke.report.compose.shared import screen_of_parts
 from nofluke.report.document import Column, Paragraph, Section, Summary, Table
 from nofluke.wording.inline import Number, PValue, Strong

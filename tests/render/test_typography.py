@@ -14,7 +14,7 @@ from nofluke.render import latex, pdf, tex_tables, tex_text
 from nofluke.render.edition import Edition
 from nofluke.render.layout import set_columns
 from nofluke.render.page import PAGE, lay_out
-from nofluke.render.runs import runs
+from nofluke.render.text_runs import runs
 from nofluke.report.document import Column, Paragraph, Section, Table
 from nofluke.wording.inline import Measure, Number, PValue, plain
 

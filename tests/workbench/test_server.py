@@ -3,15 +3,22 @@
 import http.client
 import io
 import json
+import sys
 import zipfile
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from support import ROOT, nameable, require
 
 import nofluke as nf
+from nofluke.app.arguments import verb_parser
 from nofluke.app.verbs import VERBS
 from nofluke.app.workbench import forms, uploads
 from nofluke.app.workbench.preview import preview
+from nofluke.app.workbench.site import Workbench
+from nofluke.read import tables
+from nofluke.render import FORMATS
 
 OPERATORS = (ROOT / "examples" / "operators.csv").read_bytes()
 
@@ -134,3 +141,26 @@ def test_the_preview_shows_the_roles_that_were_read_or_stated(tmp_path, verb, te
     path.write_text(text, encoding="utf-8")
     shown = preview(verb, [path], VERBS[verb].options(**settings, header=True))
     assert {column["name"]: column["role"] for column in shown["columns"]} == expected
+
+
+def answer_of(verb, files, settings):
+    answer = {}
+    Workbench("en")._run(verb, files, dict(settings), answer)
+    return answer
+
+
+@pytest.mark.parametrize("verb", [verb for verb, form in forms.FORMS.items() if form.example_file])
+def test_an_upload_is_parsed_once(verb, monkeypatch):
+    form, parse = forms.FORMS[verb], Mock(wraps=tables.read_delimited)
+    monkeypatch.setattr(tables, "read_delimited", parse)
+    content = (ROOT / "examples" / form.example_file).read_bytes()
+    assert answer_of(verb, [("data.csv", content)], form.example)["table"]["columns"]
+    assert parse.call_count == 1
+
+
+def test_a_newly_listed_format_is_offered_everywhere(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "titles", SimpleNamespace(render=lambda edition: edition.language_tag))
+    monkeypatch.setitem(FORMATS, ".txt", "titles")
+    assert nf.power(effect=1).save(tmp_path / "report.txt").read_bytes() == b"en"
+    assert ".txt" in verb_parser(VERBS["compare"], "en").format_help()
+    assert [".txt", "TXT"] in forms.setup("en")["analyses"][0]["downloads"]

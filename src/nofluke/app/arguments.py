@@ -10,6 +10,7 @@ from nofluke import __version__
 from nofluke.app.verbs import VERBS, Verb
 from nofluke.model.errors import InputError
 from nofluke.options.base import flag, required_type
+from nofluke.render import FORMATS
 from nofluke.wording import Lang, say_plain
 
 _NEGATIVE_NUMBER = re.compile(r"-\.?\d")
@@ -56,9 +57,8 @@ def verb_parser(verb: Verb, lang: Lang) -> argparse.ArgumentParser:
         if not option.metadata.get("python_only"):
             _add_option(parser, option, _help(verb.options.help_key(option.name), lang), lang)
     if verb.reports:
-        parser.add_argument(
-            "-o", "--output", action="append", metavar="PATH", help=_help("cli.option.output", lang)
-        )
+        about = say_plain("cli.option.output", lang, formats=list(FORMATS))
+        parser.add_argument("-o", "--output", action="append", metavar="PATH", help=about)
         parser.add_argument("--json", action="store_true", help=_help("cli.option.json", lang))
         parser.add_argument("--full", action="store_true", help=_help("cli.option.full", lang))
     return parser

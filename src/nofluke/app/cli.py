@@ -41,10 +41,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _execute(verb: Verb, settings: dict[str, Any]) -> None:
     outputs, as_json, full = (settings.pop(name, None) for name in ("output", "json", "full"))
     positional = [settings.pop("argument")] if verb.argument else []
-    if outputs and verb.name != "design":  # a plan is quick, and has formats of its own
+    for path in outputs or ():
         from nofluke.render.files import check
 
-        for path in outputs:
+        if not path.lower().endswith(verb.sheets):
             check(path)
     report = verb.function(*positional, **settings)
     if not verb.reports:

@@ -15,8 +15,8 @@ from xlsxwriter.worksheet import Worksheet
 from nofluke.render.bibliography import cited
 from nofluke.render.edition import Edition
 from nofluke.render.records import Field, Value, bare, fields
-from nofluke.render.runs import unstyled
-from nofluke.report.document import Bullets, Cell, Paragraph, Table
+from nofluke.render.text_runs import unstyled
+from nofluke.report.document import Cell, Paragraph, Table
 from nofluke.wording.inline import Number, PValue
 
 Formats = Callable[..., Any]  # XlsxWriter's format properties to a format, made once
@@ -59,11 +59,7 @@ def _text_rows(edition: Edition) -> Iterator[tuple[Cell, Cell]]:
     document = edition.document
     yield from ((label, text) for _, label, texts in edition.overview() for text in texts)
     for section in document.sections:
-        for block in section.blocks:
-            if isinstance(block, Paragraph):
-                yield section.heading, block.text
-            elif isinstance(block, Bullets):
-                yield from ((section.heading, item) for item in block.items)
+        yield from ((section.heading, block.text) for block in section.blocks if isinstance(block, Paragraph))
     yield from ((edition.say("render.references"), cited(work)) for work in document.references)
     yield from document.record
 

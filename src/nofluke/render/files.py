@@ -8,18 +8,10 @@ from pathlib import Path
 
 from nofluke.model.errors import InputError, import_extra
 from nofluke.model.progress import announce, track
+from nofluke.render import FORMATS
 from nofluke.render.edition import Edition, Source
 from nofluke.wording import message
 
-FORMATS = {
-    ".html": "nofluke.render.html",
-    ".md": "nofluke.render.markdown",
-    ".docx": "nofluke.render.word",
-    ".tex": "nofluke.render.latex",
-    ".pdf": "nofluke.render.pdf",
-    ".xlsx": "nofluke.render.excel",
-    ".json": "nofluke.render.json",
-}
 IMAGE_FORMATS = ("pdf", "svg", "png")
 
 

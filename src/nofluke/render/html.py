@@ -11,7 +11,7 @@ from nofluke.render.bibliography import cited
 from nofluke.render.edition import TEMPLATES, Edition
 from nofluke.render.layout import has_spans, rows_of, set_columns, spans
 from nofluke.render.page import DIGIT, PAGE
-from nofluke.render.runs import Run, runs, unstyled
+from nofluke.render.text_runs import Run, runs, unstyled
 
 _TAGS = {"symbol": "i", "subscript": "sub", "superscript": "sup", "code": "code"}
 

@@ -7,7 +7,7 @@ from nofluke.render.edition import Edition
 from nofluke.render.page import MARGIN, TEXT_HEIGHT, TEXT_WIDTH, picture_size
 from nofluke.render.tex_tables import PACKAGES, continued, floats
 from nofluke.render.tex_text import is_standard, typeset
-from nofluke.report.document import Block, Bullets, Figure, Paragraph, Table
+from nofluke.report.document import Block, Figure, Paragraph, Table
 from nofluke.wording import Lang
 from nofluke.wording.inline import Text
 
@@ -99,9 +99,6 @@ def _block(block: Block, edition: Edition) -> str:
     match block:
         case Paragraph():
             return typeset(block.text)
-        case Bullets():
-            items = [rf"\item{{}} {typeset(item)}" for item in block.items]
-            return "\n".join([r"\begin{itemize}", *items, r"\end{itemize}"]) if items else ""
         case Table():
             return floats(block, edition, TEXT_WIDTH, TEXT_HEIGHT - _HEADING)
         case Figure():

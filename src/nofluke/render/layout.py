@@ -7,12 +7,13 @@ from itertools import groupby
 from numbers import Integral
 from typing import NamedTuple
 
-from nofluke.render.runs import Run, runs, unstyled
+from nofluke.render.text_runs import Run, runs
 from nofluke.render.wrapping import words
 from nofluke.report.document import Cell, Column, Table
 from nofluke.wording.inline import Interval, Measure, Number, PValue, Strong
 
 Quantity = Number | PValue | Measure | Interval | int
+_WHOLE_PART_ENDS = re.compile("[.eE×%]")
 
 
 @dataclass(frozen=True)
@@ -177,7 +178,7 @@ def _longest_word(entry: Entry, medium: Medium) -> float:
 def _lined_up(entries: list[Entry], quantities: list[Quantity | None], medium: Medium) -> list[Entry]:
     """Pad numbers so that, set flush right, their decimal points (or ± signs, or commas) line up."""
     tails = [
-        None if held is None else entry.width - medium.measure(_head(held, entry.runs[0].strong, medium))
+        None if held is None else entry.width - medium.measure(_head(entry.runs, held))
         for entry, held in zip(entries, quantities, strict=True)
     ]
     longest = max(tail for tail in tails if tail is not None)
@@ -187,10 +188,10 @@ def _lined_up(entries: list[Entry], quantities: list[Quantity | None], medium: M
     ]
 
 
-def _head(held: Quantity, strong: bool, medium: Medium) -> list[Run]:
-    """What stands before the point of alignment."""
+def _head(text: Sequence[Run], held: Quantity) -> Sequence[Run]:
+    """What stands before the point of alignment: the whole first number of a pair, or else its whole part."""
+    kinds = [run.kind for run in text]
+    at = kinds.index("number")
     if isinstance(held, Measure | Interval):
-        first = held.centre if isinstance(held, Measure) else ("[", held.low)
-        return list(runs(first, powers=medium.typeset, strong=strong))
-    whole = re.split(r"[.e%]", unstyled(held))[0]
-    return [Run(whole.replace("-", "−") if medium.typeset else whole, "number", strong)]
+        return text[: kinds.index("text", at)]
+    return [*text[:at], Run(_WHOLE_PART_ENDS.split(text[at].text)[0], "number", text[at].strong)]

@@ -8,8 +8,8 @@ from nofluke.render.bibliography import cited
 from nofluke.render.edition import Edition
 from nofluke.render.layout import rows_of, set_columns
 from nofluke.render.page import PAGE
-from nofluke.render.runs import Run, runs
-from nofluke.report.document import Block, Bullets, Cell, Figure, Paragraph, Table
+from nofluke.render.text_runs import Run, runs
+from nofluke.report.document import Block, Cell, Figure, Paragraph, Table
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|$~#]")
 _LIST_MARKER = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?= |$))")
@@ -41,8 +41,6 @@ def _block(block: Block, edition: Edition) -> Iterator[str]:
     match block:
         case Paragraph():
             yield _text(block.text)
-        case Bullets():
-            yield _bullets(block.items)
         case Table():
             yield _text(edition.caption(block))
             yield "\n".join(f"| {' | '.join(row)} |" for row in _rows(block))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from nofluke.render.layout import Entry, Medium, Part, SetColumn, divide, rows_of, set_columns, total_width
-from nofluke.render.runs import Run, runs
+from nofluke.render.text_runs import Run, runs
 from nofluke.render.wrapping import wrap
 from nofluke.report.document import Table
 from nofluke.wording.inline import Text

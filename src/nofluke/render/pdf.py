@@ -10,9 +10,9 @@ from nofluke.render.bibliography import cited
 from nofluke.render.edition import TEMPLATES, Edition
 from nofluke.render.layout import Part, has_spans, rows_of, spans
 from nofluke.render.page import DIGIT, MARGIN, PAGE, TableLayout, picture_size
-from nofluke.render.runs import Run, runs, tied, unstyled
+from nofluke.render.text_runs import Run, runs, tied, unstyled
 from nofluke.render.wrapping import breakable
-from nofluke.report.document import Block, Bullets, Cell, Figure, Paragraph, Table
+from nofluke.report.document import Block, Cell, Figure, Paragraph, Table
 
 _FUNCTIONS = {"symbol": "emph", "subscript": "sub", "superscript": "super", "code": "raw"}
 _DIGIT = 0.465  # ems, in the report's font
@@ -50,8 +50,6 @@ def _block(block: Block, edition: Edition, folder: Path) -> Iterator[str]:
     match block:
         case Paragraph():
             yield f"par({_text(block.text)})"
-        case Bullets():
-            yield f"list({', '.join(map(_text, block.items))})"
         case Table():
             yield from _table(block, edition)
         case Figure():

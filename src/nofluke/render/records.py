@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from nofluke.render.layout import quantity, unwrapped
-from nofluke.render.runs import unstyled
+from nofluke.render.text_runs import unstyled
 from nofluke.report.document import Cell, Table
 from nofluke.wording import Lang, say_plain
 from nofluke.wording.inline import Interval, Measure, Number, PValue

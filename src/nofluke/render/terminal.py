@@ -21,10 +21,11 @@ from nofluke.render.layout import (
     spans,
     total_width,
 )
-from nofluke.render.runs import Run, runs
+from nofluke.render.text_runs import Run, runs
 from nofluke.render.wrapping import wrap
-from nofluke.report.document import SCREEN_LINES, Block, Bullets, Cell, Paragraph, Section, Summary, Table
+from nofluke.report.document import SCREEN_LINES, Block, Cell, Paragraph, Section, Summary, Table
 from nofluke.wording import Lang, say, say_plain
+from nofluke.wording.inline import Text
 
 _TERMINAL = Medium(lambda text: sum(_width(run.text) for run in text), gap=2, snug=24, typeset=False)
 _GAP = " " * int(_TERMINAL.gap)
@@ -64,7 +65,7 @@ def _summary(summary: Summary, lang: Lang, room: int) -> Iterator[str]:
     parts = {
         "read": [line for item in summary.read for line in _prose(item, room)],
         "result": list(_blocks(summary.result, room, captions=False)),
-        "doubts": list(_block(Bullets(doubts), room)) if len(doubts) > 1 else _prose(doubts[0], room),
+        "doubts": list(_bullets(doubts, room)) if len(doubts) > 1 else _prose(doubts[0], room),
     }
     for name, lines in parts.items():
         colour = _YELLOW if name == "doubts" and summary.doubts else _BOLD
@@ -92,10 +93,6 @@ def _block(block: Block, room: int) -> Iterator[str]:
     match block:
         case Paragraph():
             yield from _prose(block.text, room)
-        case Bullets():
-            for item in block.items:
-                for index, line in enumerate(_prose(item, room - 2)):
-                    yield ("  " if index else "- ") + line
         case Table():
             parts = divide(set_columns(block, _TERMINAL), block.key_columns, room, _TERMINAL)
             for index, part in enumerate(parts):
@@ -103,6 +100,12 @@ def _block(block: Block, room: int) -> Iterator[str]:
                 yield from _part(part, len(block.rows))
             if block.note:
                 yield from (_DIM + line + _RESET for line in _prose(block.note, room))
+
+
+def _bullets(items: Sequence[Text], room: int) -> Iterator[str]:
+    for item in items:
+        for index, line in enumerate(_prose(item, room - 2)):
+            yield ("  " if index else "- ") + line
 
 
 def _part(part: Part, body_rows: int) -> Iterator[str]:

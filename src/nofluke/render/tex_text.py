@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import groupby
 
-from nofluke.render.runs import Run, runs, tied
+from nofluke.render.text_runs import Run, runs, tied
 from nofluke.render.wrapping import breakable
 from nofluke.report.document import Cell
 

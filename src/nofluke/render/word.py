@@ -15,9 +15,9 @@ from docx.shared import Mm, Pt
 from nofluke.render.bibliography import cited
 from nofluke.render.edition import TEMPLATES, Edition
 from nofluke.render.page import MARGIN, TEXT_WIDTH, picture_size
-from nofluke.render.runs import unstyled
+from nofluke.render.text_runs import unstyled
 from nofluke.render.word_xml import caption, field, paragraph, table
-from nofluke.report.document import Block, Bullets, Figure, Paragraph, Table
+from nofluke.report.document import Block, Figure, Paragraph, Table
 from nofluke.wording.inline import Strong
 
 _NO_DATE = datetime(2000, 1, 1)
@@ -69,8 +69,6 @@ def _block(block: Block, word: WordDocument, edition: Edition) -> Iterator[str]:
     match block:
         case Paragraph():
             yield paragraph(block.text, "Normal")
-        case Bullets():
-            yield from (paragraph(item, "ListBullet") for item in block.items)
         case Table():
             layout, note = edition.layout(block), edition.note(block)
             for index, part in enumerate(layout.parts):

@@ -7,7 +7,7 @@ from itertools import groupby
 from nofluke.render.edition import Edition
 from nofluke.render.layout import Entry, Part, has_spans, rows_of, spans
 from nofluke.render.page import PAGE, TEXT_WIDTH, TableLayout, line_width
-from nofluke.render.runs import Run, runs, tied, unstyled
+from nofluke.render.text_runs import Run, runs, tied, unstyled
 from nofluke.render.wrapping import has_cjk
 from nofluke.report.document import Cell, Figure, Table
 

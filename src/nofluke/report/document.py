@@ -20,11 +20,6 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Bullets:
-    items: Sequence[Text]
-
-
-@dataclass(frozen=True)
 class Column:
     header: Text | str
     group: Text | str = ""  # neighbours with the same group share a spanning header
@@ -52,7 +47,7 @@ class Figure:
     panels: "Sequence[Plot]"  # several become small multiples with one legend
 
 
-Block: TypeAlias = Paragraph | Bullets | Table | Figure
+Block: TypeAlias = Paragraph | Table | Figure
 
 
 @dataclass(frozen=True)

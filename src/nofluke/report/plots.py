@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Axis:
     label: str = ""
     log: bool = False  # zeros stay visible: the scale is linear next to them
-    ticks: Sequence[str] = ()  # names for the positions 0, 1, 2, ...
+    ticks: Sequence[str] = ()  # on a horizontal axis, names for the positions 0, 1, 2, ...
     limits: tuple[float, float] | None = None
 
 
@@ -89,7 +89,7 @@ class BarPlot:
     names: Sequence[str]
     bars: Sequence[Bars]
     axis: Axis
-    arrangement: Literal["grouped", "stacked", "overlaid"] = "grouped"
+    arrangement: Literal["grouped", "overlaid"] = "grouped"
     base: float = 0.0
     title: str = ""
 

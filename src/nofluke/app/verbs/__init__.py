@@ -18,6 +18,7 @@ class Verb:
     argument: str = ""  # its positional argument, as usage shows it
     count: Literal["+", "?"] | None = None  # how many it takes, if not exactly one
     reports: bool = True  # whether it returns a Report
+    sheets: tuple[str, ...] = ()  # the suffixes under which it saves a sheet to fill in
 
     @property
     def options(self) -> type[Options]:
@@ -35,7 +36,7 @@ VERBS = {
         Verb("curves", "DATA", "+"),
         Verb("anova", "DATA"),
         Verb("power", "PILOT", "?"),
-        Verb("design", "KIND"),
+        Verb("design", "KIND", sheets=(".xlsx", ".csv")),
         Verb("run", "STUDY.toml"),
         Verb("pairs", "DATA"),
         Verb("survey", "SURVEY.toml", reports=False),

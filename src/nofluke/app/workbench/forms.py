@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 from nofluke.app.verbs import VERBS
 from nofluke.collect.designs.kinds import KINDS
 from nofluke.options.base import flag, required_type
+from nofluke.render import FORMATS
 from nofluke.stats.registry import METHODS
 from nofluke.wording import Lang, capitalised, say, say_plain, topic
 from nofluke.wording.inline import plain
@@ -30,6 +31,7 @@ class Form:
     example_file: str = ""
     example: dict[str, Any] = field(default_factory=dict)
     fixed: dict[str, Any] = field(default_factory=dict)
+    data: Literal["needed", "optional", "none"] = "needed"  # with none, the argument is the setting "kind"
 
 
 FORMS = {
@@ -47,8 +49,9 @@ FORMS = {
     "design": Form(
         "factors runs replicates better",
         example={"kind": "orthogonal", "factors": "population=20,40,80,F=0.4,0.6,0.8,CR=0.1,0.5,0.9"},
+        data="none",
     ),
-    "power": Form("effect groups power", _RESULT_ROLES, example={"effect": "0.5"}),
+    "power": Form("effect groups power", _RESULT_ROLES, example={"effect": "0.5"}, data="optional"),
 }
 
 
@@ -57,10 +60,23 @@ def offered(verb: str) -> list[Field[Any]]:
     return [each for each in options if not each.metadata.get("python_only") and each.name not in _WITHHELD]
 
 
+def downloads(verb: str) -> list[str]:
+    """The suffixes on offer, the chief one first. A zip holds everything."""
+    if sheets := VERBS[verb].sheets:
+        return [*sheets, ".docx"]
+    return [*dict.fromkeys(suffix for suffix in (".docx", *FORMATS, ".zip") if suffix != ".html")]
+
+
+def _download_label(verb: str, suffix: str, lang: Lang) -> str:
+    key = f"{'sheet' if suffix in VERBS[verb].sheets else 'save'}_{suffix[1:]}"
+    if suffix == ".zip" and not find_spec("typst"):
+        key += "_without_pdf"
+    return say_plain(f"ui.page.{key}", lang) if key in topic("ui")["page"] else suffix[1:].upper()
+
+
 def setup(lang: Lang) -> dict[str, Any]:
     """Everything that the page draws itself from."""
     words = {key: say_plain(f"ui.page.{key}", lang) for key in topic("ui")["page"]}
-    words |= {} if find_spec("typst") else {"save_zip": say_plain("ui.page.save_zip_without_pdf", lang)}
     return {"lang": lang, "words": words, "analyses": [_analysis(verb, lang) for verb in FORMS]}
 
 
@@ -68,7 +84,7 @@ def _analysis(verb: str, lang: Lang) -> dict[str, Any]:
     form = FORMS[verb]
     inputs = [_input(verb, option, lang) for option in offered(verb) if option.name != "lang"]
     first = form.first.split()
-    if verb == "design":
+    if form.data == "none":
         kinds = [[kind.key, say_plain(f"ui.kinds.{kind.key}", lang)] for kind in KINDS]
         inputs.append({"name": "kind", "flag": "", "label": say_plain("ui.kind", lang), "choices": kinds})
         first.insert(0, "kind")
@@ -77,7 +93,8 @@ def _analysis(verb: str, lang: Lang) -> dict[str, Any]:
         "name": say_plain(f"ui.name.{verb}", lang),
         "question": say_plain(f"cli.verb.{verb}", lang),
         "hint": say_plain(f"ui.hint.{verb}", lang),
-        "data": {"design": "none", "power": "optional"}.get(verb, "needed"),
+        "data": form.data,
+        "downloads": [[suffix, _download_label(verb, suffix, lang)] for suffix in downloads(verb)],
         "first": first,
         "inputs": inputs,
         "roles": [{"name": role.rstrip("+"), "several": "+" in role} for role in form.roles.split()],

@@ -25,11 +25,12 @@ from nofluke.app.workbench.preview import preview
 from nofluke.app.workbench.uploads import unpacked
 from nofluke.model.errors import InputError
 from nofluke.options.base import errors_in
+from nofluke.read.tables import reading_once
+from nofluke.render import FORMATS
 from nofluke.wording import Lang
 
 _HERE = Path(__file__).resolve().parent
 _KEPT_REPORTS = 8  # in memory, for their downloads
-_DOWNLOADS = ("docx", "tex", "pdf", "xlsx", "csv", "json", "zip")
 # A report holds users' text, so it may run nothing and load nothing.
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
 
@@ -43,7 +44,7 @@ class Workbench:
             routes=[
                 Route("/setup", self._setup),
                 Route("/analyses/{verb}", self._analyse, methods=["POST"]),
-                Route("/reports/{key}/report.{suffix}", self._report),
+                Route("/reports/{key}/report{suffix}", self._report),
                 Mount("/examples", StaticFiles(directory=_HERE / "examples")),
                 Mount("/", StaticFiles(directory=_HERE / "static", html=True)),
             ]
@@ -81,10 +82,10 @@ class Workbench:
     ) -> None:
         """Fills `answer` as it goes, so that a table is shown even where its analysis is refused."""
         keywords = forms.keywords(verb, settings)
-        with unpacked(files) as paths, VERBS[verb].options.given(keywords) as options:
+        with unpacked(files) as paths, reading_once(), VERBS[verb].options.given(keywords) as options:
             argument: Any = str(settings.get("kind", ""))
-            if verb != "design":
-                if not paths and VERBS[verb].count != "?":
+            if forms.FORMS[verb].data != "none":
+                if not paths and forms.FORMS[verb].data == "needed":
                     raise InputError("ui.error.no_data")
                 answer["table"] = preview(verb, paths, options)
                 argument = paths if len(paths) > 1 else next(iter(paths), None)
@@ -97,11 +98,11 @@ class Workbench:
 
     def _report(self, request: Request) -> Response:
         report, suffix = self._reports.get(request.path_params["key"]), request.path_params["suffix"]
-        if report is None or suffix not in ("html", *_DOWNLOADS):
+        if report is None or suffix not in (*FORMATS, *forms.downloads(report.verb)):
             return Response(status_code=404)
 
         def work() -> Response:
-            if suffix == "html":
+            if suffix == ".html":
                 return HTMLResponse(report.html(), headers={"content-security-policy": _REPORT_POLICY})
             return _download(report, suffix)
 
@@ -122,17 +123,17 @@ def _download(report: Report, suffix: str) -> Response:
     """One file; or a zip, where the format is several files or everything was asked for."""
     with TemporaryDirectory(prefix="nofluke-") as name:
         folder = Path(name)
-        report.save(folder if suffix == "zip" else folder / f"{report.verb}.{suffix}")
+        report.save(folder if suffix == ".zip" else folder / f"{report.verb}{suffix}")
         files = sorted(path for path in folder.rglob("*") if path.is_file())
         if len(files) == 1:
             content = files[0].read_bytes()
         else:
-            suffix, buffer = "zip", io.BytesIO()
+            suffix, buffer = ".zip", io.BytesIO()
             with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
                 for path in files:
                     archive.write(path, path.relative_to(folder))
             content = buffer.getvalue()
-    disposition = f'attachment; filename="{report.verb}.{suffix}"'
+    disposition = f'attachment; filename="{report.verb}{suffix}"'
     return Response(
         content, media_type="application/octet-stream", headers={"content-disposition": disposition}
     )

@@ -9,7 +9,7 @@ from matplotlib import font_manager
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.ft2font import LoadFlags
 
-from nofluke.render.runs import printable
+from nofluke.render.text_runs import printable
 from nofluke.render.wrapping import wrap
 
 BASE = "DejaVu Sans"  # comes with matplotlib, so figures are the same everywhere

@@ -7,9 +7,10 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+from nofluke.model.experiment import Floats
 from nofluke.render.figures import fonts
 from nofluke.render.figures.panel import TICK_ROOM, Categories, Panel
-from nofluke.render.figures.scale import Floats, Scale, floats
+from nofluke.render.figures.scale import Scale, floats
 from nofluke.render.figures.style import INK
 from nofluke.report.plots import Axis, HeatMap
 

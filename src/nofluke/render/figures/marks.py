@@ -8,7 +8,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from nofluke.render.figures.scale import Floats, floats
+from nofluke.model.experiment import Floats
+from nofluke.render.figures.scale import floats
 
 
 def segments(ax: Axes, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, **style: Any) -> None:

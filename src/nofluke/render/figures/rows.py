@@ -11,9 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from numpy.typing import ArrayLike, NDArray
 
+from nofluke.model.experiment import Floats
 from nofluke.render.figures.marks import dots, rectangles, segments
 from nofluke.render.figures.panel import Panel, shifted
-from nofluke.render.figures.scale import Floats, Scale, floats
+from nofluke.render.figures.scale import Scale, floats
 from nofluke.render.figures.style import COLOURS, FAINT, INK, SOFT, WASH, look
 from nofluke.render.figures.thinning import visible_dots
 from nofluke.report.plots import BarPlot, BoxPlot, IntervalPlot
@@ -141,15 +142,9 @@ class BarPanel(RowPanel[BarPlot]):
         self._ends = np.reshape(
             [floats(bars.values) for bars in plot.bars], (len(plot.bars), len(plot.names))
         )
-        self._starts = np.full_like(self._ends, plot.base)
-        if plot.arrangement == "stacked":  # rises and falls pile up on their own sides
-            lengths = np.nan_to_num(self._ends - plot.base, posinf=0, neginf=0)
-            piles = np.where(lengths < 0, np.minimum(lengths, 0).cumsum(0), np.maximum(lengths, 0).cumsum(0))
-            self._starts += piles - lengths
-            self._ends = self._ends + piles - lengths
         self._lanes = max(1, len(plot.bars)) if plot.arrangement == "grouped" else 1
         errors = [bound for bars in plot.bars for bound in (bars.low, bars.high)]
-        self.arrange([self._starts, self._ends, *errors], roomy=8 + 7 * self._lanes, tight=5 * self._lanes)
+        self.arrange([plot.base, self._ends, *errors], roomy=8 + 7 * self._lanes, tight=5 * self._lanes)
 
     def legend(self) -> Mapping[str, Artist]:
         named = [bars.name for bars in self.plot.bars if bars.name]
@@ -159,7 +154,10 @@ class BarPanel(RowPanel[BarPlot]):
         for index, bars in enumerate(self.plot.bars):
             half = 0.36 / self._lanes
             centres = self.rows + half * (2 * (index % self._lanes) + 1 - self._lanes)
-            starts, ends = self.shown(self._starts[index]), self.shown(self._ends[index])
+            starts, ends = (
+                self.scale.place(np.full(len(self.rows), self.plot.base)),
+                self.shown(self._ends[index]),
+            )
             halves = half * 0.55 ** self._covering(index)
             rectangles(ax, starts, centres - halves, ends, centres + halves, **self._fill(bars.name))
             if bars.low is not None and bars.high is not None:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from nofluke.model.experiment import Floats
 from nofluke.render.figures import fonts
 from nofluke.render.figures.marks import dots, segments
 from nofluke.render.figures.panel import TICK_ROOM, Panel, shifted
-from nofluke.render.figures.scale import Floats, Scale, floats
+from nofluke.render.figures.scale import Scale, floats
 from nofluke.render.figures.style import COLOURS, INK, SOFT
 from nofluke.report.plots import Ruler
 from nofluke.wording.inline import Number, plain

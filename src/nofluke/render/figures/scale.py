@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from nofluke.model.experiment import Floats
 from nofluke.report.plots import Axis
 
-Floats = NDArray[np.float64]
 Tick = tuple[float, str]
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PADDING = 0.05  # beside the data, as a share of its span

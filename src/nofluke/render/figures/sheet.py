@@ -21,7 +21,7 @@ from nofluke.render.figures.ruler import RulerPanel
 from nofluke.render.figures.style import house_style, look
 from nofluke.render.figures.xy import XYPanel
 from nofluke.render.page import TALLEST_PICTURE
-from nofluke.render.runs import printable
+from nofluke.render.text_runs import printable
 from nofluke.report import plots
 from nofluke.report.document import Figure
 from nofluke.wording import Lang, message

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nofluke.render.figures.scale import Floats
+from nofluke.model.experiment import Floats
 
 _FINEST = 0.5  # points
 _MOST_DOTS = 4000

@@ -10,11 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 
+from nofluke.model.experiment import Floats
 from nofluke.render.figures import fonts
 from nofluke.render.figures.callouts import write_callouts
 from nofluke.render.figures.marks import dots, segments
 from nofluke.render.figures.panel import TICK_ROOM, Categories, Panel, shifted
-from nofluke.render.figures.scale import Floats, Scale, floats
+from nofluke.render.figures.scale import Scale, floats
 from nofluke.render.figures.style import FAINT, INK, SOFT, look
 from nofluke.render.figures.thinning import visible_dots, visible_vertices
 from nofluke.report.plots import Axis, Series, XYPlot
@@ -27,7 +28,7 @@ class XYPanel(Panel[XYPlot]):
         plot, small = self.plot, self.setting.small
         stretches = [stretch[:2] for strip in plot.strips for stretch in strip.stretches]
         self._x = Scale(_bounded(plot.x), [*(series.x for series in plot.series), stretches])
-        self._y = Scale(_bounded(plot.y), [part for s in plot.series for part in (s.y, s.low, s.high)])
+        self._y = Scale(plot.y, [part for s in plot.series for part in (s.y, s.low, s.high)])
         self.x_label, self.y_label = plot.x.label, plot.y.label
         self.names = self.wrapped_names([strip.label for strip in plot.strips])
         self._strip_pitch = max(self.tallest(self.names) - 1, self.size)
@@ -37,8 +38,6 @@ class XYPanel(Panel[XYPlot]):
         if not small:
             upright = self.tallest(self.wrapped_names(plot.x.ticks)) * len(plot.x.ticks)
             self.least_width = min(380, max(self.least_width, upright))
-        self._y_names = self.wrapped_names(plot.y.ticks)
-        self.height = min(500, max(self.height, self.tallest(self._y_names) * len(self._y_names)))
 
     def legend(self) -> Mapping[str, Artist]:
         from_strips = [Series(name, (), ()) for strip in self.plot.strips for *_, name in strip.stretches]
@@ -64,7 +63,7 @@ class XYPanel(Panel[XYPlot]):
             self.set_ticks(ax, "x", names.places, names.labels, rotation=names.rotation)
         else:
             self.set_scale(ax, "x", self._x, self.x_ticks(self._x, width))
-        self.set_scale(ax, "y", self._y, self._y_marks(height))
+        self.set_scale(ax, "y", self._y, self.y_ticks(self._y, height))
         for index, series in enumerate(self.plot.series):
             self._draw_series(ax, series, index, width, height)
         self._draw_strips(ax, width, height)
@@ -99,14 +98,8 @@ class XYPanel(Panel[XYPlot]):
             beside = shifted(ax, ax.transAxes, -4, -self._strip_depth(row))
             self.write(ax, 0, 0, name, transform=beside, ha="right", va="center", size=self.size - 0.5)
 
-    def _y_marks(self, height: float) -> list[tuple[float, str]]:
-        if not self._y_names:
-            return self.y_ticks(self._y, height)
-        stride = int(np.ceil(0.9 * self.tallest(self._y_names) * len(self._y_names) / height))
-        return [(at, name) for at, name in enumerate(self._y_names) if at % max(1, stride) == 0]
-
     def _tick_depth(self, height: float) -> float:
-        return TICK_ROOM + self.widest([label for _, label in self._y_marks(height)])
+        return TICK_ROOM + self.widest([label for _, label in self.y_ticks(self._y, height)])
 
     def _style(self, series: Series) -> dict[str, Any]:
         style = self.setting.looks.get(series.name, look(0))

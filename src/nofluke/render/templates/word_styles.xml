@@ -15,8 +15,6 @@
     <w:rPr><w:rFonts w:eastAsia="SimHei"/><w:b/><w:sz w:val="26"/></w:rPr></w:style>
   <w:style w:type="paragraph" w:styleId="Labelled"><w:name w:val="Labelled"/><w:basedOn w:val="Normal"/>
     <w:pPr><w:spacing w:after="80"/><w:ind w:left="1300" w:hanging="1300"/></w:pPr></w:style>
-  <w:style w:type="paragraph" w:styleId="ListBullet"><w:name w:val="List Bullet"/><w:basedOn w:val="Normal"/>
-    <w:pPr><w:numPr><w:numId w:val="1"/></w:numPr><w:spacing w:after="60"/></w:pPr></w:style>
   <w:style w:type="paragraph" w:styleId="Caption"><w:name w:val="caption"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:keepLines/><w:spacing w:before="60" w:after="240" w:line="240" w:lineRule="auto"/><w:jc w:val="center"/></w:pPr>
     <w:rPr><w:sz w:val="18"/></w:rPr></w:style>

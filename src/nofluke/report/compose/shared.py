@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nofluke.model.errors import Notice
 from nofluke.report.document import SCREEN_LINES, Block, Column, Figure, Paragraph, Section, Summary, Table
-from nofluke.wording import Lang, say, sentences
+from nofluke.wording import Lang, say, sentences, topic
 from nofluke.wording.inline import Text
 
 
@@ -58,9 +58,10 @@ def paper_sections(methods: Iterable[Text], results: Iterable[Text], lang: Lang)
     ]
 
 
-def columns(names: str, lang: Lang, alpha: float = 0.05) -> list[Column]:
-    """Columns with shared headers, such as `columns("mean sd interval", lang)`."""
-    return [Column(say(f"common.column.{name}", lang, level=confidence(alpha))) for name in names.split()]
+def columns(names: str, lang: Lang, alpha: float = 0.05, *, of: str = "common") -> list[Column]:
+    """Such as `columns("mean sd interval", lang)`. Headers that the topic `of` lacks are the common ones."""
+    keys = (f"{of if name in topic(of)['column'] else 'common'}.column.{name}" for name in names.split())
+    return [Column(say(key, lang, level=confidence(alpha))) for key in keys]
 
 
 def confidence(alpha: float) -> str:

@@ -114,14 +114,11 @@ function complain(error) {
 function show({ report, command, groups = [] }) {
   byId("command").textContent = command;
   byId("list-control")?.replaceChildren(...groups.map((name) => new Option(name)));
-  const sheets = analysis.verb === "design";
-  const formats = sheets ? ["xlsx", "csv", "docx"] : ["docx", "tex", "pdf", "xlsx", "json", "zip"];
-  const buttons = formats.map((suffix, index) => {
-    const label = setup.words[`${sheets && suffix !== "docx" ? "sheet" : "save"}_${suffix}`];
+  const buttons = analysis.downloads.map(([suffix, label], index) => {
     const button = element("button", { type: "button", className: index ? "" : "primary", value: suffix }, label);
     button.onclick = async () => {
       button.disabled = true;
-      const { response, error } = await ask(`${report}.${suffix}`);
+      const { response, error } = await ask(report + suffix);
       complain(error);
       if (!error) await save(response);
       button.disabled = false;
