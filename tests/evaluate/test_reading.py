@@ -237,3 +237,11 @@ def test_a_column_of_row_means_is_no_indicator_but_a_measured_mean_is():
     columns = {"city": list("abcd"), "x": [1.5, 2.5, 6.5, 4.0], "y": [3.5, 8.5, 1.5, 7.0]}
     for means, expected in (([2.5, 5.5, 4.0, 5.5], ["x", "y"]), ([9.1, 2.2, 7.3, 1.4], ["x", "y", "Mean"])):
         assert nf.evaluate({**columns, "Mean": means}, screen="none").to_dict()["kept"] == expected
+
+
+def test_numbers_over_ratings_are_a_header_or_are_refused(read):
+    ratings = "x,3,4,1\ny,2,5,5\nz,1,2,4\n"
+    assert read(f"supplier,1,2,3\n{ratings}").systems == ("x", "y", "z")
+    assert read(f"Indicator,1,2,3\n{ratings}").systems == ("1", "2", "3")
+    with pytest.raises(nf.InputError, match="--header"):
+        read(f"wine,1,2,3\n{ratings}")

@@ -57,6 +57,8 @@ def read(tmp_path):
         (by_subject("subject,A:B,A:C,B:C") + "\nMean,0.5,1.75,0.5", {}),
         (by_pair("first,second,Li,Wu,Xu,Ng", "{},{},{}"), {}),
         (by_pair("first,second,1,2,3,4", "{},{},{}"), {}),
+        (by_pair("比较,1,2,3,4", "{}-{},{}"), {}),
+        (by_pair("Sounds,1,2,3,4", "{}-{},{}"), {"header": True}),
         (by_pair(",judge 1,judge 2,judge 3,judge 4", "{}-{},{}"), {}),
         (by_pair("pair,S1,S2,S3,S4,mean", "{}→{},{},0.5"), {}),
     ],
@@ -113,6 +115,9 @@ def test_names_in_a_label(labels, last):
         (long(), {"form": "ura"}, "--form nakaya"),
         (long("first,second,score", "{a},{b},{score}"), {"form": "nakaya"}, "--subject"),
         (long("subject,first,second,sweet,sour", "{subject},{a},{b},{score},0"), {}, "--score"),
+        (by_pair("Sounds,1,2,3,4", "{}-{},{}"), {}, "--header"),
+        ("Sounds,2,1,3\nA-B,1,-1,0\nA-C,2,-2,1\nB-C,0,2,1", {}, "no header"),
+        ("Li,1,2,0\nWu,2,1,2\nXu,0,1,1", {}, "no header"),
         (long("p,q,r,s"), {}, "no pairs were found"),
         ("first,second,-1,0,1\nA,B,1,2.5,3", {}, "D2"),
         ("first,second,-1,0,1\nA,B,1,1e12,3", {}, "D2"),
@@ -158,3 +163,8 @@ def test_a_short_scale_that_is_not_centred_is_refused(columns):
 )
 def test_strong_preferences_are_not_taken_for_an_offset(columns, doubted):
     assert ("none_negative" in [notice.kind for notice in nf.pairs(columns).notices]) == doubted
+
+
+def test_numbered_objects_need_no_header(read):
+    numbered = long("").translate(str.maketrans("ABC", "123"))
+    assert list(read(numbered).scale.values()) == pytest.approx(list(SCALE.values()))

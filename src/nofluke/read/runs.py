@@ -34,7 +34,7 @@ def read_runs(data: Any, options: SensitivityOptions) -> Runs:
     if not named:
         others = [column for column in table.columns if column is not output]
         columns = [column for column in others if _may_be_input(column, table)]
-        if unused := [column.name or column.letter for column in others if not _may_be_input(column, table)]:
+        if unused := [column.title for column in others if not _may_be_input(column, table)]:
             notices.append(notice("sensitivity.notice.unused", names=unused))
 
     columns.sort(key=lambda column: natural_order(column.name))  # so that the file's order decides no draw

@@ -10,13 +10,12 @@ import numpy as np
 from nofluke.model.errors import InputError, Notice, doubt, notice
 from nofluke.model.experiment import Floats
 from nofluke.options.evaluate import EvaluateOptions
-from nofluke.read.grids.frames import IN_MEMORY
 from nofluke.read.grids.grid import letters
-from nofluke.read.grids.numbers import TEXT
 from nofluke.read.indicators import describing, naming, words
 from nofluke.read.indicators.naming import is_distinct, matching, title, without
 from nofluke.read.labels import Labels, combine, count_distinct, occurrence
-from nofluke.read.tables import Column, Grid, Table, numbers, read_grid, tidy
+from nofluke.read.openings import tidy_by_words
+from nofluke.read.tables import Column, Grid, Table, numbers, read_grid
 from nofluke.wording import Message, message
 
 _MOST_INDICATORS = 2_000
@@ -61,16 +60,9 @@ def read_sheet(data: Any, options: EvaluateOptions) -> Sheet:
 
 
 def _tidy(grid: Grid, options: EvaluateOptions) -> Table:
-    """A row such as "Indicator, 2019, 2020" is a header. The first row of an array of numbers never is."""
-    is_array = grid.name == IN_MEMORY and not any(TEXT in cells.kinds[:1] for cells in grid.columns)
-    if is_array and options.header is None:
-        return tidy(grid, False)
-    table = tidy(grid, options.header)
-    if table.has_header or options.header is not None:
-        return table
-    labels = [column.cells.text(0) for column in table.columns if not column.is_numeric]
-    headed = any(words.names_indicators(label) or words.names_identifiers(label) for label in labels)
-    return tidy(grid, True) if headed else table
+    return tidy_by_words(
+        grid, options.header, lambda text: words.names_indicators(text) or words.names_identifiers(text)
+    )
 
 
 def _systems_in_rows(table: Table, described: dict[str, dict[str, str]], options: EvaluateOptions) -> Sheet:

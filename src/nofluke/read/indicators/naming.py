@@ -108,7 +108,7 @@ def row_names(naming: list[Column], count: int) -> list[str]:
 
 
 def title(column: Column) -> str:
-    return _PADDING.sub("", column.name or column.letter)
+    return _PADDING.sub("", column.title)
 
 
 def is_distinct(column: Column) -> bool:

@@ -159,7 +159,7 @@ def _subject_rows(table: Table, subject: Column | None) -> Entries:
 
 
 def _subject_columns(table: Table, pairs: _RowPairs, values: list[Column]) -> Entries:
-    scores, names = numbers(values), [column.name or column.letter for column in values]
+    scores, names = numbers(values), [column.title for column in values]
     numbered = len(names) in (3, 5, 7) and all(map(str.isdecimal, names))
     if numbered and np.nanmin(scores) >= 0 and np.ptp(np.nansum(scores, axis=1)) == 0:
         raise InputError("pairs.error.unsigned_counts", source=table.name, top=len(names) // 2)
@@ -199,6 +199,18 @@ def _headerless(table: Table) -> Entries:
         if count_distinct([first, second], len(table)) == len(table) == objects * (objects - 1):
             top = len(others) // 2
             return _counts(_RowPairs(first, second, [leading]), others, range(-top, top + 1))
-    if len(others) == 3 and set(others[0].cells.labels.names) & set(others[1].cells.labels.names):
+    if len(others) == 3 and _name_objects(leading, *others[:2]):
         return _long(_RowPairs(others[0].labels(), others[1].labels(), others[:2]), leading, others[2])
     raise InputError("pairs.error.no_header", source=table.name)
+
+
+def _name_objects(subject: Column, first: Column, second: Column) -> bool:
+    """Small numbers may be scores instead, in a table with one row for each subject or pair."""
+    names = set(first.cells.labels.names), set(second.cells.labels.names)
+    rows_are_pairs = first.is_numeric and any(split_pairs(subject.cells.labels.names[:100]))
+    if rows_are_pairs or names[0] | names[1] <= {*map(str, range(-3, 4)), ""}:
+        subjects_recur = len(subject.cells.labels.names) < len(subject.cells)
+        a, b = first.cells.values, second.cells.values
+        if not subjects_recur or not np.all((a != b) & (np.minimum(a, b) >= 0)):
+            return False
+    return bool(names[0] & names[1])

@@ -8,11 +8,12 @@ from nofluke.model.errors import InputError, Notice, notice
 from nofluke.model.ratings import MOST_OBJECTS, Form, Ratings
 from nofluke.options.pairs import PairsOptions
 from nofluke.read.labels import Labels
+from nofluke.read.openings import tidy_by_words
 from nofluke.read.ratings.layouts import STATED, Entries, find_entries
 from nofluke.read.ratings.names import meaning
 from nofluke.read.ratings.scale import centred, check_middle
 from nofluke.read.ratings.store import read_store
-from nofluke.read.tables import Table, as_paths, read_grid, tidy
+from nofluke.read.tables import Table, as_paths, read_grid
 from nofluke.read.words import fold
 from nofluke.wording import message
 
@@ -24,7 +25,7 @@ def read_ratings(data: Any, options: PairsOptions) -> Ratings:
             raise InputError("pairs.error.store_direction", source=paths[0])
         is_survey = paths[0].suffix.lower() == ".toml"  # which stands for its store
         return read_store(paths[0].with_suffix(".db") if is_survey else paths[0])
-    return _tabled_ratings(_table(data, options), options)
+    return _tabled_ratings(tidy_by_words(read_grid(data, options), options.header, _is_heading), options)
 
 
 def _tabled_ratings(table: Table, options: PairsOptions) -> Ratings:
@@ -51,17 +52,9 @@ def _tabled_ratings(table: Table, options: PairsOptions) -> Ratings:
     )
 
 
-def _table(data: Any, options: PairsOptions) -> Table:
-    """A header such as "first, second, -1, 0, 1" looks like data, but for the words in it."""
-    grid = read_grid(data, options)
-    table = tidy(grid, options.header)
-    if table.has_header or options.header is False:
-        return table
-    opening = [column.cells.text(0) for column in table.columns]
-    is_header = any(
-        meaning(text) in ("first", "second", "pair") and text.upper() not in "ABIJ" for text in opening
-    )
-    return tidy(grid, True) if is_header else table
+def _is_heading(text: str) -> bool:
+    """A single letter may head a column, but is more often an object's name."""
+    return meaning(text) in ("first", "second", "pair") and text.upper() not in "ABIJ"
 
 
 def _objects(entries: Entries, table: Table) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
@@ -86,10 +79,10 @@ def _stated(table: Table, name: str, choices: tuple[Any, ...]) -> Any:
 
 def _notices(table: Table, entries: Entries, subjects: Labels, options: PairsOptions) -> list[Notice]:
     used = {id(column) for column in (*entries.keys, *entries.values)}
-    keys = [column.name or column.letter for column in (*entries.keys, entries.values[0])]
+    keys = [column.title for column in (*entries.keys, entries.values[0])]
     notices = [notice("pairs.notice.layout", layout=message(f"pairs.layout.{entries.layout}", columns=keys))]
     notices.append(notice(f"pairs.notice.positive_{options.positive}"))
-    unused = [c.name or c.letter for c in table.columns if id(c) not in used]
+    unused = [c.title for c in table.columns if id(c) not in used]
     if unused := [name for name in unused if name not in (*STATED, "question")]:
         notices.append(notice("pairs.notice.unused", columns=unused))
     if entries.subject and (silent := len(entries.subject.names) - len(subjects.names)):
