@@ -97,8 +97,11 @@ def _experiment(records: Records, part: str, options: ExperimentOptions, traces:
     places, runs = run_places(records, problem, cells, pairing)
     experiment = _aligned(records, problem, places, options.runs)
     if curves and traces:
-        experiment = _with_traces(experiment, curves, problem, places, notices)
+        experiment = _with_traces(experiment, curves, places, notices)
     elif curves:
+        evened = (replace(records, value=value) for value in curves.alternatives(options.at))
+        alternatives = tuple(_aligned(each, problem, places, options.runs).values for each in evened)
+        experiment = replace(experiment, alternatives=alternatives)
         notices += _step_notices(experiment, curves, options.at)
     elif records.run is None or not records.run_label:
         notices += _checkpoint_doubts(experiment)
@@ -167,13 +170,9 @@ def _with_groups_checked(records: Records, notices: list[Notice]) -> Records:
     return records.take(np.isin(records.group.codes, present))
 
 
-def _with_traces(
-    experiment: Experiment, curves: Curves, problem: Labels, places: Codes, notices: list[Notice]
-) -> Experiment:
-    runs = [np.flatnonzero(problem.codes == code) for code in range(len(problem.names))]
-    groups = curves.runs.group.codes
-    traces = tuple(curves.trace(own, groups[own], places[own], experiment.values.shape[1:]) for own in runs)
-    if any(trace.log for trace in traces):
+def _with_traces(experiment: Experiment, curves: Curves, places: Codes, notices: list[Notice]) -> Experiment:
+    traces = tuple(curves.trace(runs, places[runs], experiment.values.shape[1:]) for runs in curves.problems)
+    if any(trace.log and len(trace.steps) == MAX_STEPS for trace in traces):
         notices.append(notice("read.notice.thinned", n=MAX_STEPS))
     return replace(experiment, traces=traces)
 
@@ -183,7 +182,8 @@ def _step_notices(experiment: Experiment, curves: Curves, at: float | None) -> l
         return []
     if experiment.values.shape[::2] == (1, 1):
         raise InputError("read.error.one_curve_each", source=curves.runs.source)
-    return [notice("read.notice.last_step") if at is None else notice("read.notice.at_step", at=f"{at:g}")]
+    which = notice("read.notice.last_step") if at is None else notice("read.notice.at_step", at=f"{at:g}")
+    return [which, notice("read.notice.staggered")] if experiment.alternatives else [which]
 
 
 def _checkpoint_doubts(experiment: Experiment) -> list[Notice]:

@@ -58,8 +58,10 @@ class Labels:
 
     def renamed(self, names: Sequence[str]) -> "Labels":
         """With a new name for each old one. Equal new names merge."""
+        if len(set(names)) == len(names):
+            return Labels(self.codes, tuple(names))
         new = Labels.of(names)
-        return Labels(self.codes if len(new.names) == len(names) else new.codes[self.codes], new.names)
+        return Labels(new.codes[self.codes], new.names)
 
     def where(self, chosen: Iterable[bool]) -> Mask:
         """The rows whose name is chosen, given one truth value per name."""
@@ -79,7 +81,7 @@ def factorize(keys: NDArray[Any]) -> tuple[Codes, Codes]:
     heads = starts_of_stretches(keys)
     if len(heads) < len(keys) // 4:  # keys mostly come in stretches, and each needs numbering only once
         codes, firsts = factorize(keys[heads])
-        return np.repeat(codes, np.diff(heads, append=len(keys))), heads[firsts]
+        return np.repeat(codes, _lengths(heads, len(keys))), heads[firsts]
     del heads
     if keys.dtype.kind not in "iu" or keys.min() < 0 or keys.max() > 4 * len(keys) + 1000:
         keys = np.searchsorted(np.unique(keys), keys)
@@ -94,7 +96,11 @@ def starts_of_stretches(keys: NDArray[Any]) -> Codes:
     """The rows whose key differs from the one before."""
     changed = np.ones(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=changed[1:])
-    return np.flatnonzero(changed)
+    return changed.nonzero()[0]
+
+
+def _lengths(starts: Codes, size: int) -> Codes:
+    return np.concatenate([starts[1:], [size]]) - starts
 
 
 def combine(pieces: Iterable[Labels | None], size: int) -> Codes:
@@ -124,5 +130,5 @@ def occurrence(keys: Codes) -> Codes:
     order = np.argsort(keys, kind="stable")
     heads = starts_of_stretches(keys[order])
     earlier = np.empty(len(keys), np.int32)
-    earlier[order] = np.arange(len(keys)) - np.repeat(heads, np.diff(heads, append=len(keys)))
+    earlier[order] = np.arange(len(keys)) - np.repeat(heads, _lengths(heads, len(keys)))
     return earlier

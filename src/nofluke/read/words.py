@@ -9,7 +9,7 @@ RUN_KINDS = ("run", "seed", "fold", "subject")
 KEY_MEANINGS = (*RUN_KINDS, "problem", "step", "iteration", "index")  # of columns that never hold results
 
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code).isalnum()}
-_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\u2060\ufeff]"
 
 
 def _meanings(**words: str) -> dict[str, str]:
@@ -62,16 +62,19 @@ _SUMMARIES = _meanings(
         方差 标准误 变异系数 极差 最优值 最差值 最优 最差 最好 最好值 排名 名次
         平均排名 平均秩 p值 分散 順位 平均順位 均值标准差 平均值标准差""",
 )
-_DECORATION = re.compile(r"(?<=.)(names?|ids?|no|number|num|index|idx|label|type|名称|名|编号|序号|号|番号)$")
-_BRACKETED = re.compile(r"(?<=.)[(\[].*[)\]]")
-_TALLY = re.compile(r"[+\-−=≈~]\s*/\s*[+\-−=≈~]\s*/\s*[+\-−=≈~]")
+_DECORATION = r"(?<=.)(names?|ids?|no|number|num|index|idx|label|type|名称|名|编号|序号|号|番号)$"
+_TALLY = r"[+\-−=≈~](\s*/\s*[+\-−=≈~]){2}"
+_PHRASE = re.compile(
+    r"(?P<mean>^(?:mean|average|avg)[ ._]+[^\d ]|平均|均值$)|(?P<sd>^std[ ._]+[^\d ]|标准差$)"
+    r"|(?P<total>^total[ ._]+[^\d ])"
+)
 _NUMBERED = re.compile(r"(\D*?)[\s_.#=:-]*(\d+(?:\.\d+)?(?:e\+?\d+)?)(\D*)")
-_ALL = (
+_ALL = re.compile(
     r"\(?all( data| .+s| \(.+\))?\)?|combined|pooled|aggregated?|summary|∑"
     r"|(全部|所有).{0,4}|全体|全體|总体|整体|汇总|总"
 )
 _NUMERALS = "一二三四五六七八九"
-_CHINESE_ORDINAL = re.compile(rf"(?<=第)([{_NUMERALS}]?十[{_NUMERALS}]?|[{_NUMERALS}])")
+_CHINESE_ORDINAL = rf"(?<=第)([{_NUMERALS}]?十[{_NUMERALS}]?|[{_NUMERALS}])"
 _PROBLEM = re.compile(
     r"(f|p|cec\d*f?|zdt|dtlz|wfg|uf|maf|lsmop|bbobf?)\d+|sphere|rastrigin|rosenbrock|ackley|griewank|schwefel\d*"
     r"|iris|wine|mnist|cifar-?\d+|svhn|imagenet|coco|cora|citeseer|pubmed|(数据集|函数|算例)[a-z]"
@@ -95,7 +98,7 @@ _METRIC = re.compile(
 def clean(text: str) -> str:
     """A name without padding, line breaks, invisible marks or full-width letters and digits."""
     if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text).translate(_HALF_WIDTH))
+        text = unicodedata.normalize("NFC", re.sub(_INVISIBLE, "", text).translate(_HALF_WIDTH))
     return " ".join(text.split())
 
 
@@ -104,8 +107,14 @@ def fold(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
 
 
-def _look_up(meanings: dict[str, str], text: str) -> str | None:
-    word = re.sub(r"[\W_]", "", _BRACKETED.sub("", fold(text)))
+def _word(text: str) -> str:
+    """Only the letters and digits, in lower case, and without a remark in brackets."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
+    return re.sub(r"(?<=.)[(\[].*[)\]]|[\W_]", "", fold(text))
+
+
+def _look_up(meanings: dict[str, str], word: str) -> str | None:
     return meanings.get(word) or meanings.get(word.removesuffix("s"))
 
 
@@ -116,29 +125,21 @@ def role_of(header: str) -> str | None:
         return "index"
     if header.startswith("#"):  # "#Features"
         return "trait"
-    bare = _DECORATION.sub("", re.sub(r"[\W_]", "", fold(header)))
-    return _look_up(_ROLES, header) or _look_up(_ROLES, bare)
+    word = _word(header)
+    return _look_up(_ROLES, word) or _look_up(_ROLES, re.sub(_DECORATION, "", word))
 
 
-@lru_cache(maxsize=65536)
 def summary_of(label: str) -> str | None:
     """The kind of summary that a label such as "Avg." or "标准差" announces."""
-    return (
-        "other"
-        if _TALLY.fullmatch(label) or label.endswith(("__MIN", "__MAX"))
-        else _look_up(_SUMMARIES, label)
-    )
+    if label.endswith(("__MIN", "__MAX")) or ("/" in label and re.fullmatch(_TALLY, label)):
+        return "other"
+    return _look_up(_SUMMARIES, _word(label))
 
 
 def statistic_of(label: str) -> str | None:
     """Like `summary_of`, but also within a phrase, such as "Mean error" or "10次平均"."""
-    phrases = {
-        "mean": r"^(mean|average|avg)[ ._]+[^\d ]|平均|均值$",
-        "sd": r"^std[ ._]+[^\d ]|标准差$",
-        "total": r"^total[ ._]+[^\d ]",
-    }
-    found = (kind for kind, phrase in phrases.items() if re.search(phrase, label, re.IGNORECASE))
-    return summary_of(label) or next(found, None)
+    phrase = _PHRASE.search(label.lower())
+    return summary_of(label) or (phrase and phrase.lastgroup)
 
 
 def statistics_in(labels: Sequence[str]) -> tuple[str, str | None] | None:
@@ -163,7 +164,7 @@ def axis_of(meaning: str | None) -> str:
 
 def means_all(label: str) -> bool:
     """Labels such as "All datasets" or "总体", which may stand for the other rows together."""
-    return bool(re.fullmatch(_ALL, label.lower()))
+    return bool(_ALL.fullmatch(label.lower()))
 
 
 def could_be_name(label: str) -> bool:
@@ -187,9 +188,13 @@ def are_metrics(names: Sequence[str]) -> bool:
 @lru_cache(maxsize=65536)
 def numbered(label: str) -> tuple[str, float] | None:
     """The word and the number of a label such as "Run 3", "第3次", "第三次", "3rd" or "3"."""
-    label = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _CHINESE_ORDINAL.sub(_in_digits, label.lower()))
-    match = _NUMBERED.fullmatch(label)
-    return (fold(match[1] + match[3]).removeprefix("第"), float(match[2])) if match else None
+    match = _NUMBERED.fullmatch(
+        re.sub(_CHINESE_ORDINAL, _in_digits, label) if "第" in label else label.lower()
+    )
+    if not match:
+        return None
+    after = match[3] and re.sub(r"^(st|nd|rd|th)\b", "", match[3])
+    return fold(match[1] + after).removeprefix("第"), float(match[2])
 
 
 def _in_digits(ordinal: re.Match[str]) -> str:

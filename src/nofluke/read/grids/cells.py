@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import accumulate
 from numbers import Real
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nofluke.model.experiment import Floats
-from nofluke.read.grids.numbers import NUMBER, Lexicon, Reading
+from nofluke.read.grids.numbers import NUMBER, Lexicon
 from nofluke.read.labels import Codes, Labels, Rows, factorize
 from nofluke.read.words import clean
 
@@ -45,7 +46,7 @@ class Cells:
             return cls.of_objects([str(item) for item in objects], decimal)
         numbering = dict(zip(distinct, range(len(distinct)), strict=True))
         places = np.fromiter(map(numbering.__getitem__, objects), np.int32, len(objects))
-        numbers = np.array([item if _is_float(item) else np.nan for item in distinct], float)
+        numbers = np.array([item if _is_number(item) else np.nan for item in distinct], float)
         as_text = np.isnan(numbers)
         texts = [_text_of(distinct[index]) for index in np.flatnonzero(as_text).tolist()]
         codes = np.where(as_text, np.cumsum(as_text) - 1, TYPED).astype(np.int32)[places]
@@ -54,29 +55,26 @@ class Cells:
     @classmethod
     def concat(cls, pieces: Sequence["Cells"]) -> "Cells":
         """Each piece keeps its own reading of its texts, so files may differ in their decimal marks."""
-        texts: list[str] = []
-        annotated: dict[int, Reading] = {}
-        codes, kinds, values = [], [], []
-        for piece in pieces:
-            local, firsts = factorize(piece.codes + 1)
-            used, lexicon = piece.codes[firsts], piece.lexicon
-            codes.append(np.where(piece.codes == TYPED, TYPED, local + len(texts)))
-            if lexicon.annotated:
-                places = enumerate(used.tolist(), len(texts))
-                annotated |= {new: lexicon.annotated[old] for new, old in places if old in lexicon.annotated}
-            texts += map(lexicon.texts.__getitem__, used.tolist())
-            kinds.append(lexicon.kinds[used])
-            values.append(lexicon.values[used])
+        lexicons = list(dict.fromkeys(piece.lexicon for piece in pieces))
+        sizes = (len(lexicon.texts) for lexicon in lexicons)
+        starts = dict(zip(lexicons, accumulate(sizes, initial=0), strict=False))
+        own = np.concatenate([piece.codes for piece in pieces], dtype=np.int32)
+        shifts = np.repeat(
+            np.array([starts[piece.lexicon] for piece in pieces], np.int32), list(map(len, pieces))
+        )
         any_typed = any(piece.typed is not None for piece in pieces)
         typed = np.concatenate([piece.values for piece in pieces]) if any_typed else None
-        lexicon = Lexicon(texts, np.concatenate(kinds), np.concatenate(values), annotated)
-        return cls(np.concatenate(codes), lexicon, typed)
+        return cls(np.where(own == TYPED, own, own + shifts), Lexicon.concat(lexicons), typed)
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def take(self, rows: Rows) -> "Cells":
         return Cells(self.codes[rows], self.lexicon, None if self.typed is None else self.typed[rows])
+
+    def split(self, height: int) -> list["Cells"]:
+        """Columns that were joined end to end, apart again."""
+        return [self.take(slice(start, start + height)) for start in range(0, len(self), height)]
 
     def text(self, row: int | np.integer[Any]) -> str:
         code = self.codes[row]
@@ -112,7 +110,10 @@ class Cells:
                 numbers = factorize(np.where(self.codes == TYPED, self.typed, 0))[0]
                 keys = np.where(self.codes == TYPED, numbers + len(self.lexicon.texts), self.codes)
         codes, firsts = factorize(keys)
-        names = tuple(map(self.text, firsts.tolist()))
+        if self.typed is None:
+            names = tuple(clean(self.lexicon.texts[code]) for code in keys[firsts].tolist())
+        else:
+            names = tuple(map(self.text, firsts.tolist()))
         return Labels(codes, names).renamed(names)
 
 
@@ -123,7 +124,7 @@ def _plain(item: Any) -> Any:
     return str(item) if isinstance(item, bool) else item
 
 
-def _is_float(item: Any) -> bool:
+def _is_number(item: Any) -> bool:
     """Whole numbers too long for a float, such as seeds, stay text."""
     if isinstance(item, float):
         return True
@@ -131,6 +132,8 @@ def _is_float(item: Any) -> bool:
 
 
 def _text_of(item: Any) -> str:
+    if type(item) is str:
+        return item
     if item is None or isinstance(item, float):
         return ""
     if isinstance(item, datetime):

@@ -70,7 +70,7 @@ def _split(text: str, separator: str, name: str, decimal: str | None) -> list[Ce
     if len(text) > _LARGE and separator in "\t;|,":
         from nofluke.read.grids.large import split_large
 
-        head = text[:100_000] + text[100_000:].partition("\n")[0]
+        head = text[: max(text.find("\n", 100_000), 100_000)]
         width = max(map(len, split_lines(io.StringIO(head), separator)))
         _check_size(width, text.count("\n"), name)
         if columns := split_large(text, separator, width, decimal):

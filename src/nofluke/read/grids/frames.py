@@ -37,16 +37,16 @@ def grid_of_object(data: Any, decimal: str | None) -> Grid:
 
 
 def _grid_of_frame(data: Any, decimal: str | None) -> Grid:
-    import narwhals
-    from narwhals.dependencies import is_pandas_dataframe, is_pandas_series
-
-    if is_pandas_series(data):  # as from groupby(...).mean()
+    pandas = sys.modules.get("pandas")  # whoever holds a frame has imported it
+    if pandas and isinstance(data, pandas.Series):  # as from groupby(...).mean()
         data = data.to_frame(data.name or "value")
-    if is_pandas_dataframe(data):  # narwhals has no place for an index, repeated names or levels of names
+    if pandas and isinstance(data, pandas.DataFrame):  # narwhals drops an index and levels of names
         named = [*_index_columns(data.index), *data.items()]
         return Grid(
             IN_MEMORY, [_cells_of_pandas(v, decimal) for _, v in named], [_levels(k) for k, _ in named]
         )
+    import narwhals
+
     try:
         frame = narwhals.from_native(data).lazy().collect().to_polars()
     except TypeError:
@@ -64,11 +64,12 @@ def _index_columns(index: Any) -> list[tuple[Any, Any]]:
 
 def _cells_of_pandas(series: Any, decimal: str | None) -> Cells:
     if series.dtype.kind in "iuf":
+        has_na = not isinstance(series.dtype, np.dtype) and series.hasnans
         return Cells.of_numbers(
-            series.to_numpy(float, na_value=np.nan) if series.hasnans else series.to_numpy()
+            series.to_numpy(float, na_value=np.nan) if has_na else np.asarray(series.values)
         )
     try:
-        codes, distinct = sys.modules["pandas"].factorize(series)
+        codes, distinct = series.array.factorize()
     except TypeError:  # cells that hold lists
         return Cells.of_objects(series.tolist(), decimal)
     return Cells.of_objects([*distinct.tolist(), None], decimal).take(codes)

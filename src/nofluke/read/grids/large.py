@@ -49,8 +49,7 @@ def split_large(text: str, separator: str, width: int, decimal: str | None) -> l
     height = len(series[0])
     columns = [_cells_of_text(series.pop(0), height, decimal) for _ in range(min(width, _KEY_COLUMNS))]
     if series:  # a column for each step, say: these are read as one
-        rest = _cells_of_text(pl.concat(series), height, decimal)
-        columns += [rest.take(slice(start, start + height)) for start in range(0, len(rest), height)]
+        columns += _cells_of_text(pl.concat(series), height, decimal).split(height)
     return columns
 
 

@@ -15,28 +15,25 @@ from nofluke.model.experiment import Floats
 # The kinds of cell. UNCLEAR is a number such as 1,234 whose decimal mark the file does not reveal.
 BLANK, MISSING, FAILED, TEXT, NUMBER, UNCLEAR = range(6)
 
-_MISSING = re.compile(
-    r"-+|[/?.\\]|na|n/a|n\.a\.?|<na>|nat|-?nan(\(ind\))?|null|none|nil|missing|-?1\.#(ind|qnan)0*"
-    r"|#(n/a|[a-z/0_]+[!?])|err:\d+|无|缺失|空|欠損|なし"
+_MISSING = r"-+|[/?.\\]|<na>|-nan(\(ind\))?|-?1\.#(ind|qnan)0*|#(n/a|[a-z/0_]+[!?])|err:\d+"
+_MISSING_WORDS = "na|n/a|n.a|n.a.|nat|nan|nan(ind)|null|none|nil|missing|无|缺失|空|欠損|なし"
+_FAILED_WORDS = (
+    "fail|failed|failure|error|err|crash|crashed|timeout|time out|time-out|timed out|t/o|t.o.|tle|oom|oot|dnf"
+    "|diverge|diverged|infeasible|out of memory|killed|失败|超时|未收敛|不收敛|发散|失敗|タイムアウト"
 )
-_FAILED = re.compile(
-    r"fail(ed|ure)?|error|err|crash(ed)?|time[ -]?out|timed out|t/o|t\.o\.|tle|oo[mt]|dnf|diverged?"
-    r"|infeasible|out of memory|killed|失败|超时|未收敛|不收敛|发散|失敗|タイムアウト"
-)
+_WORDS = dict.fromkeys(_MISSING_WORDS.split("|"), MISSING) | dict.fromkeys(_FAILED_WORDS.split("|"), FAILED)
+
+# Most files need none of these expressions, so `re` compiles each when it is first used.
 _UNIT = r"[%‰$€£¥元秒]|[mnμu]?s|sec|min|h|[kmg]i?b|[mk]?g|[mck]?m|db|°c|毫秒|分钟|小时|万元"
-UNIT = re.compile(rf"[(\[].*[)\]]|{_UNIT}|units?|seconds|单位|-", re.IGNORECASE)
-_WRITTEN = re.compile(
+_WRITTEN = (
     rf"'?(?P<sign>[+-]?) ?(?P<currency>[$€£¥]?)(?P<digits>[.,]?\d[\d.,' ]*?)"
     rf"(?:(?:[ed]| ?[x×*] ?10\^?)(?P<power>[+-]?\d{{1,4}}))? ?(?P<unit>{_UNIT})?[*†‡]*"
 )
 _VERDICT = r" ?\(?[-+=≈~*†‡↑↓]+\)?"  # the marks that papers put after a result
-_WITH_VERDICT = re.compile(rf"(.*[.,e]\S*\d%?){_VERDICT}")
-_WITH_SPREAD = re.compile(
-    rf"(.+?) ?(?:(?:±|\+/?-|\$?\\pm\$?) ?(.+?)|\( ?±?(.+?) ?\))(?:{_VERDICT}| ?[a-f]{{1,4}})?"
-)
+_WITH_VERDICT = rf"(.*[.,e]\S*\d%?){_VERDICT}"
+_WITH_SPREAD = rf"(.+?) ?(?:(?:±|\+/?-|\$?\\pm\$?) ?(.+?)|\( ?±?(.+?) ?\))(?:{_VERDICT}| ?[a-f]{{1,4}})?"
 _DIGITS = {
-    mark: re.compile(rf"(\d*|[1-9]\d{{0,2}}(?:[{others}' ]\d{{3}})+)(?:[{mark}](\d*))?")
-    for mark, others in (".,", ",.")
+    mark: rf"(\d*|[1-9]\d{{0,2}}(?:[{others}' ]\d{{3}})+)(?:[{mark}](\d*))?" for mark, others in (".,", ",.")
 }
 _SIGNS = str.maketrans("−–—‐‑‒―’", "-------'", "\u200b\u200e\u200f\ufeff")
 
@@ -49,7 +46,10 @@ class Reading(NamedTuple):
     mark: str = ""  # the decimal mark, where only one reading makes sense
 
 
-@dataclass(frozen=True)
+_NAME = Reading(TEXT)
+
+
+@dataclass(frozen=True, eq=False)
 class Lexicon:
     """Distinct cell texts, each read once."""
 
@@ -72,6 +72,21 @@ class Lexicon:
         kinds[list(readings)] = [reading.kind for reading in readings.values()]
         values[list(readings)] = [reading.value for reading in readings.values()]
         return cls(texts, kinds, values, {i: r for i, r in readings.items() if r.unit or r.sd >= 0})
+
+    @classmethod
+    def concat(cls, pieces: Sequence["Lexicon"]) -> "Lexicon":
+        texts: list[str] = []
+        annotated: dict[int, Reading] = {}
+        for piece in pieces:
+            annotated |= {len(texts) + index: reading for index, reading in piece.annotated.items()}
+            texts += piece.texts
+        kinds, values = [piece.kinds for piece in pieces], [piece.values for piece in pieces]
+        return cls(texts, np.concatenate(kinds), np.concatenate(values), annotated)
+
+
+def is_unit(text: str) -> bool:
+    """A header cell such as "ms" or "(mm)"."""
+    return bool(re.fullmatch(rf"[(\[].*[)\]]|{_UNIT}|units?|seconds|单位|-", text, re.IGNORECASE))
 
 
 def _plain_floats(texts: Sequence[str]) -> Floats:
@@ -110,22 +125,24 @@ def _settle_decimal_mark(texts: Sequence[str], mark: str) -> dict[int, Reading]:
 
 def read_cell(text: str, mark: str = "") -> Reading:
     """One cell's meaning. `mark` is the decimal mark, if it is known."""
-    text = unicodedata.normalize("NFKC", text).translate(_SIGNS).strip().lower()
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
+    text = text.strip().lower()
     if not text:
         return Reading(BLANK)
-    if _MISSING.fullmatch(text):
-        return Reading(MISSING)
-    if _FAILED.fullmatch(text):
-        return Reading(FAILED)
+    if text[0].isalpha() and not text.startswith(("inf", "err:")) and text not in _WORDS:
+        return _NAME
+    if text in _WORDS or re.fullmatch(_MISSING, text):
+        return Reading(_WORDS.get(text, MISSING))
     if re.fullmatch(r"[+-]?(∞|inf|infinity|1\.#inf0*)", text):
         return Reading(NUMBER, -math.inf if text[0] == "-" else math.inf)
     text = text.removeprefix("**")  # bold, in Markdown
     number = _read_number(text, mark)
     if number.kind != TEXT or len(text) > 80:
         return number
-    if (match := _WITH_VERDICT.fullmatch(text)) and (bare := _read_number(match[1], mark)).kind != TEXT:
+    if (match := re.fullmatch(_WITH_VERDICT, text)) and (bare := _read_number(match[1], mark)).kind != TEXT:
         return bare
-    match = _WITH_SPREAD.fullmatch(text)
+    match = re.fullmatch(_WITH_SPREAD, text)
     return _read_mean_and_sd(match[1], match[2] or match[3], mark) if match else number
 
 
@@ -141,14 +158,14 @@ def _read_mean_and_sd(mean_text: str, sd_text: str, mark: str) -> Reading:
 
 
 def _read_number(text: str, mark: str) -> Reading:
-    match = _WRITTEN.fullmatch(text) if len(text) < 400 else None
+    match = re.fullmatch(_WRITTEN, text) if len(text) < 400 else None
     if not match:
         return Reading(TEXT)
     unit = match["unit"] or match["currency"]
     power = int(match["power"] or 0) - {"%": 2, "‰": 3}.get(unit, 0)
     values = {}
     for candidate, pattern in _DIGITS.items():
-        if parts := pattern.fullmatch(match["digits"].rstrip()):
+        if parts := re.fullmatch(pattern, match["digits"].rstrip()):
             whole = re.sub(r"\D", "", parts[1])
             values[candidate] = float(f"{match['sign']}0{whole}.{parts[2] or 0}e{power}")
     if not values:

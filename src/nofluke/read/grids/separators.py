@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _SEPARATORS = "\t;|，,"  # those that cells are least likely to hold come first
-_NUMBER_LIKE = re.compile(
+_DIGIT = re.compile(r"\d")
+_NUMBER_LIKE = (
     r"\s*[-+−]?[$€£¥]?[.,]?\d(\d|[.,']\d|\s\d{3})*\.?([eE][-+]?\d+)?\s*([%€]|[a-z]{1,3}|[±(].*)?\s*"
 )
 _SAMPLE = 40  # lines from each end of the file
@@ -26,13 +27,14 @@ def choose_separator(text: str, decimal: str | None) -> str:
     lines = _sample(text)
     commas_are_decimal = decimal == "comma" and not any('"' in line for line in lines)
     possible = _SEPARATORS.removesuffix(",") if commas_are_decimal else _SEPARATORS
-    trials = {separator: trial for separator in possible if (trial := _try(lines, separator))}
-    best = max(trials, key=lambda separator: trials[separator][:2], default=None)
-    if best and best != "," and trials[best].has_numbers:
+    splits = {separator: rows for separator in possible + " " if (rows := _rows(lines, separator))}
+    if len(splits) < 2:
+        return next(iter(splits), "\t")
+    trials = {separator: _try(rows, separator) for separator, rows in splits.items()}
+    spaces = trials.pop(" ", None)
+    best = max(trials, key=lambda separator: trials[separator][:2])
+    if best != "," and trials[best].has_numbers:
         return best
-    spaces = _try(lines, " ")
-    if best is None:
-        return " " if spaces else "\t"
     is_better = spaces and spaces.has_numbers and spaces > trials[best]
     return " " if is_better and (best != "," or _commas_are_in_numbers(lines)) else best
 
@@ -52,21 +54,35 @@ def split_lines(lines: Iterable[str], separator: str) -> list[list[str]]:
 def _sample(text: str) -> list[str]:
     lines = text[:100_000].split("\n", _SAMPLE)[:_SAMPLE] + text[-100_000:].rsplit("\n", _SAMPLE)[-_SAMPLE:]
     return [
-        line[:500] for line in dict.fromkeys(lines) if line.strip() and not re.match(r"#(?![\t;|,])", line)
+        line[:500]
+        for line in dict.fromkeys(lines)
+        if line.strip() and (line[0] != "#" or line.startswith(("#\t", "#;", "#|", "#,")))
     ]
 
 
-def _try(lines: list[str], separator: str) -> _Trial | None:
+def _rows(lines: list[str], separator: str) -> list[list[str]] | None:
     """None unless the separator splits a good share of the lines that have digits."""
-    if separator not in "".join(lines) and not (separator == " " and "\u3000" in "".join(lines)):
+    text = "".join(lines)
+    if separator not in text and not (separator == " " and "\u3000" in text):
         return None
     rows = split_lines(lines, separator)
-    with_digits = [row for row in rows if re.search(r"\d", "".join(row))] or rows
-    split = [row for row in with_digits if any(row[1:]) or (separator != "\t" and len(row) > 1)]
-    if 3 * len(split) < len(with_digits):
-        return None
+    split, with_digits = _split_rows(rows, separator)
+    return rows if 3 * len(split) >= with_digits else None
+
+
+def _split_rows(rows: list[list[str]], separator: str) -> tuple[list[list[str]], int]:
+    """Of the rows that have digits: those with several cells, and how many there are in all."""
+    with_digits = [row for row in rows if _DIGIT.search("".join(row))] or rows
+    return [row for row in with_digits if len(row) > 1 and (separator != "\t" or any(row[1:]))], len(
+        with_digits
+    )
+
+
+def _try(rows: list[list[str]], separator: str) -> _Trial:
+    split = _split_rows(rows, separator)[0]
     width = Counter(map(len, split)).most_common(1)[0][0]
-    numbers = [sum(map(bool, map(_NUMBER_LIKE.fullmatch, row))) * (len(row) > 1) for row in rows]
+    is_number = re.compile(_NUMBER_LIKE).fullmatch
+    numbers = [sum(map(bool, map(is_number, row))) * (len(row) > 1) for row in rows]
     first = next((index for index, row in enumerate(rows) if numbers[index] and len(row) == width), 0)
     above = len(rows[first - 1]) if first else width
     fits_header = above == width or (above > 1 and separator not in ", ")  # these two also occur in titles

@@ -93,7 +93,9 @@ def is_shared(labels: Labels, groups: Labels) -> bool:
 
 def counts_up(names: Sequence[str]) -> bool:
     """The names are 1, 2, 3, ... or 0, 1, 2, ..."""
-    return len(names) > 1 and list(names) in ([str(first + n) for n in range(len(names))] for first in (0, 1))
+    if len(names) < 2 or names[0] not in ("0", "1"):
+        return False
+    return all(name == str(number) for number, name in enumerate(names, int(names[0])))
 
 
 def are_alike(first: str, second: str) -> bool:

@@ -1,7 +1,6 @@
 """Columns that no role claims. One that splits the rows must not be pooled in silence."""
 
 from nofluke.model.errors import InputError, doubt
-from nofluke.read.filenames import natural_order
 from nofluke.read.layouts import clues
 from nofluke.read.layouts.layout import CELL_ROLES, Layout
 from nofluke.read.tidy.table import Column
@@ -74,7 +73,7 @@ def _splits_numbered_runs(column: Column, layout: Layout) -> bool:
 
 def _role_for(columns: list[Column], layout: Layout) -> str:
     names_each_row = layout.count(CELL_ROLES, *columns) == len(layout.table)
-    numbers = sorted(columns[0].filled.names, key=natural_order)
+    numbers = sorted(columns[0].filled.names, key=lambda name: (len(name), name))
     if names_each_row and len(columns) == 1 and not layout.has("run") and clues.counts_up(numbers):
         return "run"
     if names_each_row and "run" in layout.keys and layout.count(("run",)) == layout.count((), *columns):

@@ -18,18 +18,19 @@ def stack(tables: list[Table], fields: dict[str, list[str]]) -> Table:
     names = [table.name for table in tables]
     if len(set(map(str, names))) < len(names):
         names = [f"{t.sources[0].parent.name}/{t.name}" if t.sources else t.name for t in tables]
-    origin = Origin(names, np.concatenate([table.columns[0].origin.rows for table in tables]), files)
+    origin = Origin(names, np.concatenate([table.origin.rows for table in tables]), files)
     by_name = _matched_columns(tables)
     keys = dict.fromkeys(key for columns in by_name for key in columns)
     check_limit("cells", len(keys) * len(files), names[0])
     stacked = [Column(name, Cells.of_objects(words).take(files), origin) for name, words in fields.items()]
-    for key in keys:
-        pieces = [
-            columns[key].cells if key in columns else Cells.of_numbers(np.full(len(table), np.nan))
-            for columns, table in zip(by_name, tables, strict=True)
-        ]
+    pieces = [
+        columns[key].cells if key in columns else Cells.of_numbers(np.full(len(table), np.nan))
+        for key in keys
+        for columns, table in zip(by_name, tables, strict=True)
+    ]
+    for key, cells in zip(keys, Cells.concat(pieces).split(len(files)), strict=True):
         model = next(columns[key] for columns in by_name if key in columns)
-        stacked.append(replace(model, cells=Cells.concat(pieces), origin=origin))
+        stacked.append(replace(model, cells=cells, origin=origin))
     name = message("read.place.files", first=names[0], more=len(names) - 1) if len(names) > 1 else names[0]
     return replace(tables[0], name=name, columns=tuple(stacked), sections=None, notices=_notices(tables))
 

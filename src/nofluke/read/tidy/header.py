@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from nofluke.model.errors import InputError
 from nofluke.model.experiment import Floats
 from nofluke.read.grids.grid import Grid
-from nofluke.read.grids.numbers import BLANK, NUMBER, TEXT, UNIT
+from nofluke.read.grids.numbers import BLANK, NUMBER, TEXT, is_unit
 from nofluke.read.labels import Codes, Mask
 from nofluke.read.words import KEY_MEANINGS, metric_of, role_of, role_of_series
 
@@ -40,7 +40,7 @@ def find_outline(grid: Grid, kinds: NDArray[np.uint8], rows: Codes, has_header: 
         header.insert(0, header[0] - 1)
     below = list(filter(None, top.texts(last + 1))) if last + 1 < first else []
     names_keys = len(header) > 1 and all(map(role_of, below))  # as pandas writes a pivot table
-    if below and (names_keys or all(map(UNIT.fullmatch, below))):
+    if below and (names_keys or all(map(is_unit, below))):
         header.append(last + 1)
     return Outline(rows[header].tolist(), int(rows[header[-1]]) + 1, top.numeric)
 
@@ -216,7 +216,7 @@ def column_names(levels: list[tuple[str, ...]], numeric: list[bool]) -> list[str
 
     def merit(depth: int) -> tuple[int, int, int]:
         names = [column[depth] for column in levels if column[depth]]
-        return -sum(bool(UNIT.fullmatch(name)) for name in names), sum(bool(role_of(n)) for n in names), depth
+        return -sum(map(is_unit, names)), sum(bool(role_of(n)) for n in names), depth
 
     def tells_apart(depth: int) -> bool:
         names = [

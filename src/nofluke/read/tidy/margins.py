@@ -11,7 +11,7 @@ from nofluke.read.grids.numbers import BLANK, NUMBER, TEXT
 from nofluke.read.tidy.table import Column, Table
 from nofluke.wording import Message, message
 
-_SPREAD = re.compile(r"\s*([(（]\s*±?|±)\s*[\d.,][\d.,eE+−%-]*\s*[)）]?\s*[-+−=≈~]?\s*$")
+_SPREAD = r"\s*([(（]\s*±?|±)\s*[\d.,][\d.,eE+−%-]*\s*[)）]?\s*[-+−=≈~]?\s*$"
 
 
 def with_spreads_beside_means(grid: Grid) -> Grid:
@@ -22,7 +22,7 @@ def with_spreads_beside_means(grid: Grid) -> Grid:
     for row in np.flatnonzero(kinds[1:].any(axis=1)).tolist():
         filled = np.flatnonzero(kinds[row + 1]).tolist()
         above, below = texts[row], texts[row + 1]
-        if len(filled) > 1 and all(kinds[row, i] >= NUMBER and _SPREAD.match(below[i]) for i in filled):
+        if len(filled) > 1 and all(kinds[row, i] >= NUMBER and re.match(_SPREAD, below[i]) for i in filled):
             texts[row : row + 2] = list(map(" ".join, zip(above, below, strict=True))), [""] * len(below)
     width = len(grid.columns)
     cells = Cells.of_objects([text for row in texts for text in row], grid.decimal)
@@ -32,7 +32,7 @@ def with_spreads_beside_means(grid: Grid) -> Grid:
 def _has_spreads(cells: Cells) -> bool:
     kinds = cells.kinds[:300]
     under_numbers = np.flatnonzero((kinds[:-1] >= NUMBER) & (kinds[1:] == TEXT)) + 1
-    return any(_SPREAD.match(cells.text(row)) for row in under_numbers[:3])
+    return any(re.match(_SPREAD, cells.text(row)) for row in under_numbers[:3])
 
 
 def without_strays(table: Table, is_sheet: bool, skipped: list[Message]) -> Table:

@@ -13,16 +13,16 @@ from nofluke.read.tidy.header import Outline
 from nofluke.read.tidy.table import Column, Origin
 from nofluke.read.words import role_of
 
-_NOTE = re.compile(r"(notes?|source|注|备注|说明|来源|数据来源)\s*[:：]|[*※]", re.IGNORECASE)
+_NOTE = r"(?i)(notes?|source|注|备注|说明|来源|数据来源)\s*[:：]|[*※]"
 
 
 def note_rows(grid: Grid, kinds: NDArray[np.uint8], body: Mask, outline: Outline) -> tuple[Mask, list[int]]:
     """The rows of the body that are not data; and those of them that begin a new block."""
     notes = np.zeros(grid.height, bool)
     with_numbers = body & np.any(kinds[:, outline.numeric] >= NUMBER, axis=1)
-    if not with_numbers.any():
+    if not with_numbers.any() or np.array_equal(with_numbers, body):
         return notes, []
-    last = int(np.flatnonzero(with_numbers)[-1])
+    last = grid.height - 1 - int(with_numbers[::-1].argmax())
     left = next(index for index, cells in enumerate(grid.columns) if cells.kinds[with_numbers].any())
     width = np.count_nonzero(kinds[last])
     header = [grid.row(row) for row in outline.header]
@@ -36,7 +36,7 @@ def note_rows(grid: Grid, kinds: NDArray[np.uint8], body: Mask, outline: Outline
         if texts in header:
             notes[row] = True
             is_heading = bool(gaps_part and not kinds[row - 1].any() and with_numbers[row - 2])
-        elif _NOTE.match(texts[filled[0]]):
+        elif re.match(_NOTE, texts[filled[0]]):
             notes[row] = True
         elif len(filled) > 2 and header and texts[left + 1 :] == header[-1][left + 1 :]:
             notes[row] = is_heading = True  # the header again, with a new title in the corner

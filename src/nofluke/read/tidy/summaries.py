@@ -99,14 +99,15 @@ def _summaries_in(column: Column, table: Table) -> Mask:
 
 def _kinds_of_summary(names: Sequence[str], role: str | None, is_key: bool) -> list[str | None]:
     """Among problems and runs, "Mean error" and "All" count too, but not the data set ALL."""
-    kinds = list(map(summary_of, names))
-    if is_key and role not in ("group", "metric"):
-        for index, name in enumerate(names):
-            if role in KEY_MEANINGS and name != "ALL" and means_all(name):
-                kinds[index] = "total"
-            elif not kinds[index] and statistic_of(name):
-                kinds[index] = "other"
-    return kinds
+    if not is_key or role in ("group", "metric"):
+        return list(map(summary_of, names))
+    has_all = role in KEY_MEANINGS
+    return [
+        "total"
+        if has_all and means_all(name) and name != "ALL"
+        else statistic_of(name) and (summary_of(name) or "other")
+        for name in names
+    ]
 
 
 def _closing_block(worded: Mask, single: Mask) -> Mask:
