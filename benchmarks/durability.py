@@ -13,8 +13,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
-from harness import command
-from run import peak_memory
+from harness import command, time_process
 
 SOLVER = """
 import os, random, time
@@ -151,8 +150,8 @@ def overhead(folder: Path) -> str:
     lines = []
     for total in (1000, 100_000, 1_000_000):
         seconds = finish(make(folder, f"time{total}", "trivial", total))
-        memory = peak_memory(command("run", make(folder, f"memory{total}", "trivial", total)))
-        lines.append(f"{total:,} runs: {1000 * seconds / total:.3f} ms each, {memory}")
+        memory = time_process(command("run", make(folder, f"memory{total}", "trivial", total))).memory
+        lines.append(f"{total:,} runs: {1000 * seconds / total:.3f} ms each, {(memory or 0) / 1e6:.0f} MB")
     return "; ".join(lines)
 
 

@@ -1,124 +1,69 @@
 """`compare` on one problem, on tables and on suites."""
 
-import itertools
+from functools import partial
 
 import numpy as np
-import pandas as pd
-from harness import Job, command, script
+import peers
+import polars as pl
+from case import COMMAND, PYTHON, WEB, Case, Cost, Peer, series, sized
+from inputs import long, normal_runs, saved, tied_suite, wide
 
-import nofluke as nf
-
-AUTORANK = """
-import pandas as pd
-from autorank import autorank, create_report
-create_report(autorank(pd.read_csv({path!r}, index_col=0)))
-"""
-ONE_WAY = """
-import pandas as pd
-from scipy import stats
-groups = [runs.to_numpy() for _, runs in pd.read_csv({path!r}).groupby("algorithm")["value"]]
-print([stats.shapiro(runs) for runs in groups], stats.levene(*groups), stats.f_oneway(*groups))
-print(stats.tukey_hsd(*groups))
-"""
-SUITE = """
-import pandas as pd, scikit_posthocs as sp
-from scipy import stats
-runs = pd.read_csv({path!r})
-for problem, rows in runs.groupby("problem"):
-    by = {{name: values.to_numpy() for name, values in rows.groupby("algorithm")["value"]}}
-    control = by.pop("A0")
-    print(problem, [stats.mannwhitneyu(x, control, method="asymptotic").pvalue for x in by.values()])
-means = runs.pivot_table("value", "problem", "algorithm")
-print(stats.friedmanchisquare(*means.to_numpy().T), sp.posthoc_nemenyi_friedman(means))
-"""
+TITLE = "Comparing"
+NOTE = """\
+Inputs are algorithms x runs, problems x algorithms for a table, and algorithms x problems x runs for a
+suite. Peers give descriptives, the overall test, adjusted pairs and effect sizes, and check assumptions
+on one problem. autorank compares pairs by mean ranks alone (Nemenyi). "Approximate" peers use the normal
+approximation, where nofluke counts exactly; in a suite, scikit-posthocs stands for a script with it,
+pandas and SciPy's batched tests. No peer guards its tests, or tries its verdicts with other tests and
+without each problem."""
 
 
-def names(count):
-    return [f"A{index}" for index in range(count)]
-
-
-def scipy_one_way(groups):
-    from scipy import stats
-
-    checks = [stats.shapiro(runs) for runs in groups], stats.levene(*groups), stats.f_oneway(*groups)
-    return checks, stats.tukey_hsd(*groups).confidence_interval()
-
-
-def scipy_ranks(groups):
-    from scipy import stats
-
-    pairs = list(itertools.combinations(groups, 2))
-    checks = [stats.shapiro(runs) for runs in groups], stats.kruskal(*groups)
-    return checks, [(stats.mannwhitneyu(*pair), stats.brunnermunzel(*pair)) for pair in pairs]
-
-
-def one_problem(folder, rng):
-    for count, runs in ((3, 30), (10, 300), (3, 100_000), (3, 1_000_000)):
-        data = dict(
-            zip(
-                names(count), rng.normal(np.arange(count)[:, None] / runs**0.5, 1, (count, runs)), strict=True
-            )
-        )
-        peers = {"SciPy": lambda data=data: scipy_one_way(list(data.values()))}
-        size, limit = f"{count} x {runs:,}", 0.005 if runs == 30 else None
-        yield Job("compare, one problem", size, lambda data=data: nf.compare(data), peers, limit=limit)
-        if runs <= 100_000:
-            path = folder / f"one_{runs}.csv"
-            pd.DataFrame(data).melt(var_name="algorithm").to_csv(path, index=False)
-            peers = {"SciPy script": script(folder, path.stem, ONE_WAY.format(path=str(path)))}
-            yield Job("compare, one problem", size, command("compare", path), peers, interface="command")
-    ragged = {name: rng.poisson(0.7, rng.integers(20, 52)).astype(float) for name in names(10)}
-    peers = {"SciPy, approximate": lambda: scipy_ranks(list(ragged.values()))}
-    yield Job("compare, heavy ties", "10 x 20 to 51", lambda: nf.compare(ragged), peers)
-
-
-def tables(folder, rng):
-    from autorank import autorank
-
-    for problems, count in ((40, 8), (400, 8), (1000, 100)):
-        scores = rng.normal(rng.normal(0, 1, (problems, 1)) + np.linspace(0, 0.5, count), 0.4)
-        frame = pd.DataFrame((1 / (1 + np.exp(-scores))).round(4), columns=names(count))
-        frame.index = pd.Index([f"d{index}" for index in range(problems)], name="dataset")
-        path, size = folder / f"table_{problems}.csv", f"{problems:,} x {count}"
-        frame.to_csv(path)
-        peers = {"autorank script": script(folder, path.stem, AUTORANK.format(path=str(path)))}
-        yield Job("compare, table", size, command("compare", path), peers, interface="command")
-        yield Job(
-            "compare, table", size, lambda f=frame: nf.compare(f), {"autorank": lambda f=frame: autorank(f)}
-        )
-
-
-def suites(folder, rng):
-    for problems in (30, 300):
-        # A third of the runs reach the optimum, and the others keep three digits.
-        errors = np.exp(rng.normal(rng.normal(0, 1, (problems, 10, 1)), 1, (problems, 10, 51)))
-        errors = np.where(errors < 0.5, 0, errors.round(2))
-        keys = pd.MultiIndex.from_product(
-            [[f"f{index}" for index in range(problems)], names(10), range(51)],
-            names=["problem", "algorithm", "run"],
-        )
-        path = folder / f"suite_{problems}.csv"
-        pd.Series(errors.ravel(), keys, name="value").to_csv(path)
-        peers = {"SciPy script, approximate": script(folder, path.stem, SUITE.format(path=str(path)))}
-        ours = command("compare", path, "--control", "A0", "--better", "low")
-        yield Job(
-            "compare, suite with ties, exact", f"10 x {problems} x 51", ours, peers, interface="command"
-        )
-
-
-def jobs(folder, rng):
-    import baycomp
-
-    yield Job("--help", "", command("--help"), limit=0.25, interface="command")
+def cases(folder, rng):
     yield from one_problem(folder, rng)
     yield from tables(folder, rng)
     yield from suites(folder, rng)
-    x, y = rng.normal(0.8, 0.05, (2, 54))
-    peers = {"baycomp": lambda: baycomp.SignedRankTest.probs(x, y, rope=0.01)}
-    yield Job(
-        "Bayesian signed-rank",
-        "54 problems",
-        lambda: nf.stats.bayesian_signed_rank(x, y, rope=0.01),
-        peers,
-        10,
-    )
+
+
+def one_problem(folder, rng):
+    def case(name, count, runs, *beside, **settings):
+        path = saved(folder, wide(normal_runs(rng, count, runs)))
+        return Case(name, sized(count, runs), "compare", path, load=peers.groups, peers=beside, **settings)
+
+    scipy, r = Peer("SciPy", peers.one_way), Peer("R", "one_way")
+    limits = {PYTHON: Cost(0.005), WEB: Cost(1)}
+    yield case("One problem", 3, 30, scipy, r, scale="small", limits=limits)
+    yield case("One problem", 6, 50, scipy, r, scale="usual")
+    yield case("One problem", 6, 500, scipy, r, scale="tenfold")
+    yield case("100 algorithms", 100, 30, r)  # SciPy's Tukey test takes a minute
+    tests_alone = Peer("SciPy's tests alone", peers.one_way_tests, goal=None, beside=[PYTHON])
+    yield case("Many runs", 3, 100_000, scipy, r, tests_alone, scale="usual")
+    yield case("Many runs", 3, 1_000_000, scipy, tests_alone, scale="tenfold")
+
+    path = saved(folder, wide([rng.poisson(0.7, rng.integers(20, 52)) for _ in range(10)]))
+    beside = [Peer("exactRankTests", "by_ranks"), Peer("SciPy, approximate", peers.by_ranks)]
+    yield Case("Heavy ties, ragged", "10 x 20 to 51", "compare", path, load=peers.groups, peers=beside)
+
+
+def tables(folder, rng):
+    def case(problems, count, beside, scale=""):
+        scores = rng.normal(rng.normal(0, 1, problems) + np.linspace(0, 0.5, count)[:, None], 0.4)
+        names = pl.Series("dataset", [f"d{index}" for index in range(problems)])
+        path = saved(folder, wide((1 / (1 + np.exp(-scores))).round(4)).insert_column(0, names))
+        size = sized(problems, count)
+        return Case("Table", size, "compare", path, load=peers.table, peers=beside, scale=scale)
+
+    in_python = [Peer("autorank", peers.by_autorank), Peer("SciPy, approximate", peers.across_problems)]
+    drawing = Peer("autorank script with its diagram", peers.by_autorank_with_diagram, beside=[WEB])
+    for scale, problems in series(12, 40):
+        yield case(problems, 8, [*in_python, Peer("R", "across_problems"), drawing], scale)
+    yield case(1000, 100, in_python)
+
+
+def suites(folder, rng):
+    case = partial(Case, verb="compare", keywords={"control": "A0", "better": "low"})
+    beside = [Peer("scikit-posthocs, approximate", peers.suite), Peer("R, approximate", "suite")]
+    for scale, problems in series(8, 30):
+        path = saved(folder, tied_suite(rng, 10, problems, 51))
+        yield case("Suite with ties", sized(10, problems, 51), argument=path, peers=beside, scale=scale)
+    path = saved(folder, long(rng.lognormal(size=(4, 1000, 30)), "algorithm problem run", "value"))
+    yield case("Suite", sized(4, 1000, 30), argument=path, peers=beside, through=[COMMAND, PYTHON])

@@ -1,125 +1,79 @@
-"""Array functions and `nofluke power`, beside SciPy and statsmodels."""
+"""The array functions of `nofluke.stats`. No script runs them, so their Python peers are written here."""
 
+from functools import partial
+
+import baycomp
 import numpy as np
 import scipy.stats
-from harness import Job, command, script
+from case import PYTHON, Case, Peer
+from inputs import normal_runs, saved, wide
 
 from nofluke import stats
-from nofluke.stats import counting, studentized
 
-POWER_PEER = """
-from statsmodels.stats.power import TTestIndPower
-print(TTestIndPower().solve_power(0.5, power=0.8, alpha=0.05))
-"""
+TITLE = "Array functions"
+NOTE = "Post hoc tests include their intervals."
 
 
-def afresh(work):
-    """The work with every table and null distribution made anew, as in a process's first call."""
+def cases(folder, rng):
+    def case(name, size, rows, function, *beside):
+        """Each function takes the array whole; R takes its rows as the columns of a file."""
+        with_r = any(peer.in_r for peer in beside)
+        path = saved(folder, wide(rows.reshape(-1, rows.shape[-1]))) if with_r else ""
+        return Case(name, size, function, path, load=lambda _: rows, peers=beside, through=[PYTHON])
 
-    def run():
-        for module in (counting, studentized):
-            for cached in vars(module).values():
-                getattr(cached, "cache_clear", lambda: None)()
-        return work()
-
-    return run
-
-
-def scipy_dunnett(groups):
-    result = scipy.stats.dunnett(*groups[1:], control=groups[0])
-    return result.pvalue, result.confidence_interval()
+    yield from post_hoc(case, rng)
+    yield from rank_sums(case, rng)
+    yield from million_runs(case, rng)
+    ours = spread(stats.bayesian_signed_rank, rope=0.01)
+    theirs = Peer("baycomp", spread(baycomp.SignedRankTest.probs, rope=0.01), goal=10)
+    yield case("Bayesian signed-rank", "54 problems", rng.normal(0.8, 0.05, (2, 54)), ours, theirs)
 
 
-def scipy_tukey(groups):
-    result = scipy.stats.tukey_hsd(*groups)
-    return result.pvalue, result.confidence_interval()
+def spread(function, **keywords):
+    return lambda rows: function(*rows, **keywords)
 
 
-def jobs(folder, rng):
-    yield from distributions(rng)
-    yield from rank_tests(rng)
-    yield from large_inputs(rng)
-    yield Job(
-        "power, runs needed",
-        "one effect",
-        command("power", "--effect", 0.5),
-        {"statsmodels": script(folder, "power_peer", POWER_PEER)},
-        interface="command",
-    )
+def post_hoc(case, rng):
+    ours = partial(stats.studentized_range_sf, k=20, df=580)
+    in_scipy = Peer("SciPy", scipy.stats.studentized_range(20, 580).sf, goal=150)
+    values = rng.uniform(0.5, 7, 190)
+    yield case("Studentized range", "190 values, 20 groups", values, ours, in_scipy, Peer("R", "range_tails"))
+
+    def dunnett(groups):
+        return scipy.stats.dunnett(*groups[1:], control=groups[0]).confidence_interval()
+
+    def tukey(groups):
+        return scipy.stats.tukey_hsd(*groups).confidence_interval()
+
+    few, many = normal_runs(rng, 6, 30), normal_runs(rng, 100, 30)
+    yield case("Dunnett", "6 x 30", few, stats.dunnett, Peer("SciPy", dunnett, goal=50))
+    yield case("Tukey", "6 x 30", few, stats.tukey, Peer("SciPy", tukey), Peer("R", "tukey"))
+    yield case("Tukey", "100 x 30", many, stats.tukey, Peer("R", "tukey"))
+    yield case("Games-Howell", "100 x 30", many, stats.games_howell)
 
 
-def distributions(rng):
-    q = rng.uniform(0.5, 7, 190)
-    yield Job(
-        "studentized range, first call",
-        "190 values, 20 groups",
-        afresh(lambda: stats.studentized_range_sf(q, 20, 580)),
-        {"SciPy": lambda: scipy.stats.studentized_range.sf(q, 20, 580)},
-        goal=150,
-    )
-    groups = rng.normal(size=(6, 30)) + np.linspace(0, 0.8, 6)[:, None]
-    peers = {"SciPy": lambda: scipy_dunnett(groups)}
-    yield Job(
-        "Dunnett with intervals, first call", "6 x 30", afresh(lambda: stats.dunnett(groups)), peers, goal=50
-    )
-    yield Job("Dunnett with intervals, later calls", "6 x 30", lambda: stats.dunnett(groups), peers, goal=50)
-    yield Job(
-        "Tukey with intervals, first call",
-        "6 x 30",
-        afresh(lambda: stats.tukey(groups)),
-        {"SciPy": lambda: scipy_tukey(groups)},
-    )
+def rank_sums(case, rng):
+    name, exact = "Exact rank-sum with ties", spread(stats.mann_whitney, exact=True)
+    permuted = spread(scipy.stats.mannwhitneyu, method=scipy.stats.PermutationMethod())
+    r, in_scipy = Peer("exactRankTests", "exact_rank_sums"), Peer("SciPy's permutations", permuted, goal=50)
+    yield case(name, "30 v 30", rng.normal(size=(2, 30)).round(1), exact, r, in_scipy)
+    yield case(name, "270 tests of 51 v 51", rng.normal(size=(2, 270, 51)).round(1), exact, r)
+
+    ours = spread(stats.mann_whitney, exact=False)
+    theirs = spread(scipy.stats.mannwhitneyu, axis=-1, method="asymptotic")
+    batch, size = rng.normal(size=(2, 80_000, 30)), "80,000 tests of 30 v 30"
+    yield case("Approximate rank-sum", size, batch, ours, Peer("SciPy", theirs, goal=10))
+    yield case("Approximate rank-sum with ties", size, batch.round(1), ours, Peer("SciPy", theirs))
 
 
-def rank_tests(rng):
-    x, y = rng.normal(size=(2, 30)).round(1)
-    yield Job(
-        "exact rank-sum with ties, first call",
-        "30 v 30",
-        afresh(lambda: stats.mann_whitney(x, y, exact=True)),
-        {"SciPy": lambda: scipy.stats.mannwhitneyu(x, y, method=scipy.stats.PermutationMethod())},
-        goal=50,
-    )
-    smooth = rng.normal(size=(2, 80_000, 30))
-    for name, batch, goal in (("", smooth, 10), (" with ties", smooth.round(1), 2)):
-        yield Job(
-            f"batched rank-sum{name}",
-            "80,000 tests of 30 v 30",
-            lambda batch=batch: stats.mann_whitney(*batch, exact=False),
-            {"SciPy": lambda batch=batch: scipy.stats.mannwhitneyu(*batch, axis=-1, method="asymptotic")},
-            goal=goal,
-        )
-    suite = rng.normal(size=(2, 270, 51)).round(1)
-    yield Job(
-        "exact rank-sum, each with its own ties",
-        "270 tests of 51 v 51",
-        lambda: stats.mann_whitney(*suite),
-        limit=1,
-    )
-
-
-def large_inputs(rng):
+def million_runs(case, rng):
     smooth = rng.normal(size=(2, 1_000_000))
-    for name, runs in (("", smooth), (", 98% zeros", np.maximum(smooth - 2, 0).round(1))):
-        for title, ours, theirs in (
-            ("rank-sum", stats.mann_whitney, scipy.stats.mannwhitneyu),
-            ("signed-rank", stats.wilcoxon_signed_rank, scipy.stats.wilcoxon),
-            ("Kruskal-Wallis", stats.kruskal_wallis, scipy.stats.kruskal),
-        ):
-            yield Job(
-                title + name,
-                "1,000,000 runs a group",
-                lambda ours=ours, runs=runs: ours(*runs),
-                {"SciPy": lambda theirs=theirs, runs=runs: theirs(*runs)},
-            )
-    yield Job(
-        "Hodges-Lehmann with interval",
-        "1,000,000 runs a group",
-        lambda: stats.hodges_lehmann(*smooth),
-        limit=3,
-    )
-    many = rng.normal(size=(100, 30))
-    for title, test in (("Tukey", stats.tukey), ("Games-Howell", stats.games_howell)):
-        yield Job(
-            f"{title} with intervals, first call", "100 x 30", afresh(lambda test=test: test(many)), limit=0.1
-        )
+    inputs = {"2 x 1,000,000": smooth, "the same, 98% zeros": np.maximum(smooth - 2, 0).round(1)}
+    for name, ours, theirs in (
+        ("Rank-sum", stats.mann_whitney, scipy.stats.mannwhitneyu),
+        ("Signed-rank", stats.wilcoxon_signed_rank, scipy.stats.wilcoxon),
+        ("Kruskal-Wallis", stats.kruskal_wallis, scipy.stats.kruskal),
+    ):
+        for size, runs in inputs.items():
+            yield case(name, size, runs, spread(ours), Peer("SciPy", spread(theirs)))
+    yield case("Hodges-Lehmann with interval", "2 x 1,000,000", smooth, spread(stats.hodges_lehmann))
