@@ -91,10 +91,21 @@ def test_encodings(read, write, encoding, header):
     assert read(write(f"{header} / {ROWS}", encoding=encoding)).groups == tuple(header.split(","))
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("gbk", "结果"), ("cp932", "結果"), ("cp1252", "Größe")])
+@pytest.mark.parametrize(("encoding", "name"), [("gbk", "结果"), ("cp932", "結果"), ("utf-8", "Größe")])
 def test_one_foreign_word_among_much_english(write, encoding, name):
     path = write(f"algorithm,problem,{name}" + " / evolution,sphere,0.3" * 40, encoding=encoding)
     assert read_table(path, TableOptions()).header[2] == name
+
+
+def test_another_encoding_is_named(write, said):
+    path = write("algorithm,Größe / evolution,0.3", encoding="cp1252")
+    assert "--encoding" in said(read_table(path, TableOptions()))
+    assert read_table(path, TableOptions(encoding="cp1252")).header[1] == "Größe"
+
+
+def test_a_foreign_word_far_down_a_file(write):
+    path = write("algorithm,value" + " / evolution,0.3" * 20_000 + " / 遗传算法,0.5", encoding="gbk")
+    assert read_table(path, TableOptions()).columns[0].texts()[-1] == "遗传算法"
 
 
 def test_standard_input(read, monkeypatch):

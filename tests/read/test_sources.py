@@ -247,7 +247,7 @@ def test_small_inputs_load_no_frame_library(write):
     code = (
         "import sys; from nofluke.read.experiments import *; o = ExperimentOptions();"
         "read_experiments(sys.argv[1], o); read_experiments({'A': [1, 2], 'B': [3, 5]}, o);"
-        "print(sorted({'polars', 'pandas', 'narwhals', 'scipy'} & set(sys.modules)))"
+        "print(sorted({'polars', 'pandas', 'narwhals', 'scipy', 'chardet'} & set(sys.modules)))"
     )
     done = subprocess.run(
         [sys.executable, "-c", code, write("A,B / 1.5,2 / 3,4")], capture_output=True, check=True

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from itertools import chain, islice, zip_longest
+from itertools import chain, zip_longest
 
 from nofluke.model.errors import InputError, Notice, notice
 from nofluke.options.reading import TableOptions
@@ -14,18 +14,15 @@ from nofluke.read.grids.separators import choose_separator, split_lines
 from nofluke.read.labels import Labels
 from nofluke.read.limits import check_limit
 
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp932", "cp1252"]
+# Not Windows-1252: chardet prefers it for a Chinese header above English names.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp932"]
 _MARKUP = re.compile(r'\s*(\[\s*[{\[]|\{\s*"|<(\?xml|!doctype|html|table|meta))', re.IGNORECASE)
 _LARGE = 3_000_000  # characters from which importing polars pays
 
 
 def decode(content: bytes, name: object, encoding: str | None = None) -> tuple[str, str]:
     """The text of a file, and the encoding that it was read in."""
-    import chardet
-
-    if encoding is None:
-        sample = _telling_bytes(content)
-        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    encoding = encoding or _encoding_of(content)
     if encoding is None:
         raise InputError("read.error.not_text", source=name)
     try:
@@ -34,15 +31,19 @@ def decode(content: bytes, name: object, encoding: str | None = None) -> tuple[s
         raise InputError("read.error.encoding", source=name, encoding=encoding) from None
 
 
-def _telling_bytes(content: bytes) -> bytes:
-    """The distinct cells that are not ASCII, lest the rest drown them. UTF-16 cannot be cut up."""
-    if b"\0" in content[:200]:
-        return content[:10_000]
-    if content.isascii():
-        return b""
-    lines = b"".join(islice((line for line in io.BytesIO(content) if not line.isascii()), 1_000))
-    cells = re.split(rb"[,;\t\r\n]", lines.translate(None, b"0123456789"))  # 第1次 and 第2次 count once
-    return b" ".join(cell for cell in dict.fromkeys(cells) if not cell.isascii())
+def _encoding_of(content: bytes) -> str | None:
+    if content.isascii() and b"\0" not in content:  # nothing to ask, and chardet takes 60 ms to start
+        return "ascii"
+    import chardet
+
+    found = chardet.detect(
+        content,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="gb18030",
+        max_bytes=len(content),
+        compat_names=False,
+    )
+    return found["encoding"]
 
 
 def read_delimited(content: bytes, name: str, options: TableOptions) -> Grid:
@@ -50,7 +51,7 @@ def read_delimited(content: bytes, name: str, options: TableOptions) -> Grid:
     if _MARKUP.match(text):
         raise InputError("read.error.markup", source=name)
     notices: tuple[Notice, ...] = ()
-    if encoding in ("gb18030", "cp932", "cp1252") and not options.encoding:
+    if encoding in ("gb18030", "cp932") and not options.encoding:
         notices = (notice("read.notice.encoding", encoding=encoding),)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")

@@ -66,7 +66,7 @@ class Column:
         """Row numbers, by both header and content. The column stays in the table: its user decides."""
         return self.is_counter and (not self.name or role_of(self.name) in ("index", "run"))
 
-    @property
+    @cached_property
     def is_summary(self) -> bool:
         """Headed mean, SD, rank, 平均值 or the like. The column stays in the table: its user decides."""
         return summary_of(self.name) is not None
