@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
 
+import nofluke as nf
 from nofluke.model.errors import InputError
 
 VALUES = np.random.default_rng(2).normal(size=(2, 2, 3)).round(3)  # (problem, group, run)
@@ -161,6 +162,31 @@ def test_unfit_data_in_memory(read, data, options, cause):
         read(data, **options)
 
 
+def test_options_are_obeyed_or_refused_for_every_source(read, write):
+    arrays = {"A": [1, 2], "B": [3, 4, 5], "C": [6, 7]}
+    assert read(arrays, ignore="b").groups == ("A", "C")
+    timings = write(
+        '{"results": [{"command": "a", "times": [1, 2]}, {"command": "b", "times": [3, 4]}]}', "t.json"
+    )
+    for data, option in [(arrays, "ignore"), (arrays, "part"), (timings, "ignore"), (timings, "problem")]:
+        with pytest.raises(InputError, match=f"--{option}"):
+            read(data, **{option: "zz"})
+
+
+def test_columns_are_listed_as_text_or_as_a_list(read):
+    text = 'A,"B, fast",C,D / 1.5,2.5,3.5,4.5 / 1.2,2.7,3.1,4.4'
+    for listed in ("B, fast,D", ["B, fast", "D"]):
+        assert read(text, ignore=listed).groups == ("A", "C")
+
+
+def test_a_design_sheet_remembers_which_way_is_better(read, said, tmp_path):
+    nf.design("block", treatments="A,B,C", blocks=6, better="high").save(tmp_path / "plan.csv")
+    frame = pd.read_csv(tmp_path / "plan.csv").dropna(axis=1, how="all")
+    experiment = read(frame.assign(result=np.random.default_rng(1).random(len(frame))))
+    assert (experiment.better, experiment.pairing, experiment.values.shape) == ("high", "paired", (1, 3, 6))
+    assert "nofluke_design" not in said(experiment)
+
+
 def test_shared_leading_digits_are_subtracted_exactly(read):
     texts = [["1000000000000.4", "1000000000000.3"], ["1000000000000.2", "1000000000000.9"]]
     experiment = read("A,B / " + " / ".join(map(",".join, zip(*texts, strict=True))))
@@ -235,9 +261,9 @@ def test_arrays_of_curves(read):
     assert_array_equal(read(suite, at=2).values, [CURVES[..., 1], 2 * CURVES[..., 1]])
 
 
-def test_one_curve_per_group_is_not_a_sample(read, said):
+def test_one_curve_per_group_is_not_a_sample(read, said, write):
     rows = [f"{0.9**n:.4f},{0.8**n:.4f}" for n in range(12)]
-    assert "checkpoints" in said(read(" / ".join(["A,B", *rows])))
+    assert "checkpoints" in said(nf.compare(write(" / ".join(["A,B", *rows]))).result)
     for header in ("epoch", "iteration"):
         with pytest.raises(InputError, match="checkpoints are not samples"):
             read(" / ".join([f"{header},A,B", *(f"{n},{row}" for n, row in enumerate(rows))]))

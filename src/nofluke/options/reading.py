@@ -5,6 +5,8 @@ from typing import ClassVar, Literal
 
 from nofluke.options.base import Options, between
 
+ROLE_OPTIONS = ("ignore", "group", "problem", "run", "step", "order", "by", "value")  # these name columns
+
 
 @dataclass(frozen=True, kw_only=True)
 class TableOptions(Options):
@@ -19,16 +21,16 @@ class TableOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class ExperimentOptions(TableOptions):
-    value: str | None = None
-    group: str | None = None
-    problem: str | None = None
-    run: str | None = None
+    value: tuple[str, ...] = ()
+    group: tuple[str, ...] = ()
+    problem: tuple[str, ...] = ()
+    run: tuple[str, ...] = ()
     step: str | None = None
     order: str | None = None
     metric: str | None = None
     part: str | None = None
-    by: str | None = None
-    ignore: str | None = None
+    by: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
     pattern: str | None = None
     better: Literal["low", "high"] | None = None
     paired: bool | None = None

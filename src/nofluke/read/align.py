@@ -16,7 +16,6 @@ from nofluke.read.traces import Curves, gather_curves
 from nofluke.read.words import fold
 
 _CLOSE = 1e-3  # values that differ by less than this share of their size get an offset
-_LONG_STRETCH = 10  # values in one direction; chance gives fewer
 
 
 def align(records: Records, options: ExperimentOptions, traces: bool = False) -> list[Experiment]:
@@ -103,8 +102,6 @@ def _experiment(records: Records, part: str, options: ExperimentOptions, traces:
         alternatives = tuple(_aligned(each, problem, places, options.runs).values for each in evened)
         experiment = replace(experiment, alternatives=alternatives)
         notices += _step_notices(experiment, curves, options.at)
-    elif records.run is None or not records.run_label:
-        notices += _checkpoint_doubts(experiment)
     experiment = replace(experiment, pairing=pairing, runs=runs, better=better, floor=floor)
     return replace(experiment, metric=metric, part=part, notices=merged(notices))
 
@@ -184,17 +181,6 @@ def _step_notices(experiment: Experiment, curves: Curves, at: float | None) -> l
         raise InputError("read.error.one_curve_each", source=curves.runs.source)
     which = notice("read.notice.last_step") if at is None else notice("read.notice.at_step", at=f"{at:g}")
     return [which, notice("read.notice.staggered")] if experiment.alternatives else [which]
-
-
-def _checkpoint_doubts(experiment: Experiment) -> list[Notice]:
-    """Unnumbered rows that move in one direction only are more likely one run's progress than many runs."""
-    values = experiment.values
-    if values.shape[2] < _LONG_STRETCH:
-        return []
-    later, earlier = values[..., 1:], values[..., :-1]
-    rises, falls = (later > earlier).sum(axis=2), (later < earlier).sum(axis=2)
-    one_way = (np.minimum(rises, falls) == 0) & (rises + falls >= _LONG_STRETCH // 2)
-    return [doubt("read.doubt.checkpoints")] if one_way.mean() > 0.5 else []
 
 
 def floored(values: Floats, floor: float | None) -> Floats:

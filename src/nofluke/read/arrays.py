@@ -1,6 +1,6 @@
 """A dict from each group's name to its results."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,29 +8,48 @@ import numpy as np
 
 from nofluke.model.errors import InputError, notice
 from nofluke.model.experiment import Experiment, Floats, Trace
-from nofluke.options.reading import ExperimentOptions
+from nofluke.options.reading import ROLE_OPTIONS, ExperimentOptions
 from nofluke.read.align import align, floored, with_offset
 from nofluke.read.limits import check_limit
 from nofluke.read.records import Records
-from nofluke.read.words import KEY_MEANINGS, are_functions, are_metrics, metric_of, role_of, role_of_series
+from nofluke.read.words import (
+    KEY_MEANINGS,
+    are_functions,
+    are_metrics,
+    fold,
+    metric_of,
+    role_of,
+    role_of_series,
+)
 
 
 def experiments_of_dict(
     data: Mapping[Any, Any], options: ExperimentOptions, traces: bool
 ) -> list[Experiment] | None:
     """None if the dict holds the columns of a table instead."""
-    if options.value or options.group or options.problem or options.run or options.step or options.order:
+    if any(getattr(options, role) for role in ROLE_OPTIONS if role != "ignore"):
         return None
-    if not data:
-        raise InputError("read.error.empty", source=Records.source)
-    if all(isinstance(name, tuple) for name in data):  # ("DE", "F1") is a header of two rows
+    if data and all(isinstance(name, tuple) for name in data):  # ("DE", "F1") is a header of two rows
         return None
+    data = _without_ignored(data, options.ignore)
     if all(map(_is_keyed, data.values())):
         return align(_nested(data, traces), options, traces)
     arrays = {str(name): _floats(values) for name, values in data.items()}
     if any(array is None for array in arrays.values()) or _has_key_column(arrays):
         return None
     return _experiments({name: array for name, array in arrays.items() if array is not None}, options, traces)
+
+
+def _without_ignored(data: Mapping[Any, Any], ignored: Sequence[str]) -> Mapping[Any, Any]:
+    for name in ignored:
+        kept = {key: values for key, values in data.items() if fold(str(key)) != fold(name)}
+        if len(kept) == len(data):
+            asked, names = f"--ignore {name}", list(map(str, data))
+            raise InputError("read.error.no_column", source=Records.source, asked=asked, columns=names)
+        data = kept
+    if not data:
+        raise InputError("read.error.empty", source=Records.source)
+    return data
 
 
 def _nested(data: Mapping[Any, Any], traces: bool) -> Records:
@@ -103,7 +122,7 @@ def _experiments(arrays: dict[str, Floats], options: ExperimentOptions, traces: 
     problems = _counted(len(suites[0])) if is_suite else ("",)
     stacked = _padded(suites).swapaxes(0, 1)
     gaps = np.count_nonzero(np.isnan(stacked))
-    if (has_steps and gaps) or options.at is not None or options.metric or options.runs:
+    if (has_steps and gaps) or options.at is not None or options.metric or options.part or options.runs:
         pieces = [
             _block(group, suite[index], has_steps, problem)
             for index, problem in enumerate(problems)

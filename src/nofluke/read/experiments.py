@@ -7,7 +7,8 @@ from typing import Any
 
 from nofluke.model.errors import InputError, notice
 from nofluke.model.experiment import Experiment
-from nofluke.options.reading import ExperimentOptions
+from nofluke.options.base import flag
+from nofluke.options.reading import ROLE_OPTIONS, ExperimentOptions
 from nofluke.read.align import align, merged
 from nofluke.read.arrays import experiments_of_dict
 from nofluke.read.filenames import list_files
@@ -18,7 +19,7 @@ from nofluke.read.layouts.melt import records_of
 from nofluke.read.layouts.stacking import stack
 from nofluke.read.records import Records
 from nofluke.read.tables import Table, as_paths, read_table
-from nofluke.wording import message
+from nofluke.wording import Message, message
 
 
 def read_experiments(data: Any, options: ExperimentOptions, *, traces: bool = False) -> list[Experiment]:
@@ -60,7 +61,7 @@ def _read_format(paths: list[Path], options: ExperimentOptions, traces: bool) ->
     suffixes = {file.suffix.lower() for file in files}
     for reader, wanted in PATH_READERS.items():
         if suffixes.intersection(wanted) and (records := load(reader)(files, options)) is not None:
-            experiments = align(replace(records, source=paths[0].name or str(paths[0])), options, traces)
+            experiments = _align_format(records, paths[0].name or str(paths[0]), options, traces)
             return _with_sources(experiments, records.sources, files)
     for suffix, reader in ARRAY_READERS.items():
         if suffix in suffixes and (arrays := load(reader)(files, options)):
@@ -83,7 +84,15 @@ def _with_sources(
 def _read_table(table: Table, options: ExperimentOptions, traces: bool) -> list[Experiment]:
     for reader in TABLE_READERS:
         if (records := load(reader)(table, options)) is not None:
-            break
-    else:
-        records = records_of(table, options, traces)
-    return align(replace(records, source=table.name), options, traces)
+            return _align_format(records, table.name, options, traces)
+    return align(replace(records_of(table, options, traces), source=table.name), options, traces)
+
+
+def _align_format(
+    records: Records, source: str | Message, options: ExperimentOptions, traces: bool
+) -> list[Experiment]:
+    """A format fixes the roles, so an option that names a column must not go unheeded."""
+    for role in ROLE_OPTIONS:
+        if getattr(options, role) and role not in records.role_options:
+            raise InputError("read.error.fixed_roles", source=source, option=flag(role))
+    return align(replace(records, source=source), options, traces)

@@ -45,6 +45,7 @@ class Records:
     group_label: str = ""
     step_label: str = ""
     run_label: str = ""  # what pairs the runs, such as "seed"; alignment then states the pairing
+    role_options: tuple[str, ...] = ()  # those of `--group` and the like that a format's reader obeys
     source: str | Message = IN_MEMORY  # for messages
     notices: tuple[Notice, ...] = ()
     sources: tuple[Path, ...] = ()

@@ -37,7 +37,7 @@ def preview(verb: str, paths: list[Path], options: Any) -> dict[str, Any] | None
         roles = _stated(verb, options)
     columns = [
         {
-            "name": column.name or column.letter,
+            "name": column.title,
             "role": roles.get(column.name, ""),
             "numeric": column.is_numeric,
             "cells": [column.cells.text(row)[:40] for row in range(min(_ROWS, len(table)))],

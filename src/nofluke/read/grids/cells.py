@@ -110,11 +110,18 @@ class Cells:
                 numbers = factorize(np.where(self.codes == TYPED, self.typed, 0))[0]
                 keys = np.where(self.codes == TYPED, numbers + len(self.lexicon.texts), self.codes)
         codes, firsts = factorize(keys)
-        if self.typed is None:
-            names = tuple(clean(self.lexicon.texts[code]) for code in keys[firsts].tolist())
-        else:
-            names = tuple(map(self.text, firsts.tolist()))
+        names = self.take(firsts)._texts()
         return Labels(codes, names).renamed(names)
+
+    def _texts(self) -> tuple[str, ...]:
+        """Whole numbers are named in bulk, since there may be a million runs."""
+        if self.typed is None:
+            return tuple(clean(self.lexicon.texts[code]) for code in self.codes.tolist())
+        is_whole = (self.codes == TYPED) & (np.abs(self.typed) < 1e15) & (self.typed == np.floor(self.typed))
+        texts = list(map(str, np.where(is_whole, self.typed, 0).astype(np.int64).tolist()))
+        for row in np.flatnonzero(~is_whole).tolist():
+            texts[row] = self.text(row)
+        return tuple(texts)
 
 
 def _plain(item: Any) -> Any:

@@ -77,7 +77,7 @@ def _role_of_numbers(layout: Layout) -> str:
 
 def header_levels(measures: list[Column]) -> list[Labels]:
     """The headers as one list of names, or as several where each says something else of a column."""
-    names = [column.name or column.letter for column in measures]
+    names = [column.title for column in measures]
     if all(column.name in column.levels or not column.levels for column in measures[1:]):
         rows = _parts_of_names(names)
     else:

@@ -30,7 +30,7 @@ def place_leftovers(layout: Layout) -> None:
     crossed = all(role_of(c.name) != "remark" and clues.is_shared(c.filled, groups) for c in splitting)
     sparse = any(column.is_numeric and column.blank.any() for column in splitting)
     if sparse or not crossed or len(splitting) > (1 if layout.has("problem") else 3):
-        names = [column.name or column.letter for column in splitting]
+        names = [column.title for column in splitting]
         raise InputError("read.error.splits", source=layout.table.name, columns=names, first=names[0])
     layout.assign(_role_for(splitting, layout), *splitting)
 
@@ -67,7 +67,7 @@ def _splits_numbered_runs(column: Column, layout: Layout) -> bool:
     if is_even and (not column.is_numeric or clues.is_planned(column)):
         return True
     if not column.is_numeric and len(column.filled.names) <= min(_FEW, len(layout.table) / 2):
-        layout.notices.append(doubt("read.doubt.pooled", column=column.name or column.letter))
+        layout.notices.append(doubt("read.doubt.pooled", column=column.title))
     return False
 
 

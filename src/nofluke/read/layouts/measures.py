@@ -60,12 +60,12 @@ def _refuse_odd_column(layout: Layout) -> None:
     largest = max(np.nanmax(np.abs(column.cells.values)) for column in fractional)
     is_large = np.mean(first.cells.values > 3 * largest) > 0.5 and len(layout.table) > 3
     if is_large and layout.table.has_header and not clues.are_alike(first.name, layout.measures[1].name):
-        names = ",".join(column.name or column.letter for column in layout.measures)
+        names = ",".join(column.title for column in layout.measures)
         raise InputError("read.error.odd_column", source=layout.table.name, column=first.name, all=names)
 
 
 def _names(layout: Layout) -> list[str]:
-    return [column.name or column.letter for column in layout.table.columns]
+    return [column.title for column in layout.table.columns]
 
 
 def _numeric_columns(layout: Layout) -> list[Column]:

@@ -12,7 +12,7 @@ from nofluke.options.reading import ExperimentOptions
 from nofluke.read.grids.numbers import BLANK, FAILED
 from nofluke.read.labels import Labels, Mask, combine, factorize, occurrence
 from nofluke.read.layouts.layout import CELL_ROLES, Layout
-from nofluke.read.layouts.preparing import with_truths_as_numbers
+from nofluke.read.layouts.preparing import with_settings_of_plan, with_truths_as_numbers
 from nofluke.read.layouts.roles import find_layout, run_kind
 from nofluke.read.records import Records
 from nofluke.read.tidy.table import Column, Table, measured
@@ -23,7 +23,7 @@ _STATED_ROLES = ("group", "problem", "run", "step", "order", "metric", "by", "va
 
 
 def records_of(table: Table, options: ExperimentOptions, traces: bool = False) -> Records:
-    table = with_truths_as_numbers(table, options.value)
+    table = with_truths_as_numbers(with_settings_of_plan(table), options.value)
     layout = find_layout(table, options, traces)
     values, failed, sd = _measure(layout)
     _refuse_pairs_of_rows(layout)
@@ -206,7 +206,7 @@ def _statement(layout: Layout) -> list[Notice]:
     slips = [pair for column in keys for pair in column.slips.items()]
     notices += [notice("read.notice.slip", slip=slip, name=name) for slip, name in slips[:5]]
     made_here = [c for c in layout.free if c.is_file_name or c is layout.table.sections]
-    unused = [column.name or column.letter for column in layout.free if column not in made_here]
+    unused = [column.title for column in layout.free if column not in made_here]
     if unused := list(dict.fromkeys(filter(None, unused))):
         notices.append(notice("read.notice.skipped", what=[message("read.skipped.columns", columns=unused)]))
     return notices

@@ -8,7 +8,7 @@ import numpy as np
 
 from nofluke.model.errors import InputError
 from nofluke.options.base import flag
-from nofluke.options.reading import ExperimentOptions
+from nofluke.options.reading import ROLE_OPTIONS, ExperimentOptions
 from nofluke.read.layouts import clues
 from nofluke.read.layouts.headers import find_series
 from nofluke.read.layouts.layout import CELL_ROLES, Layout
@@ -28,7 +28,6 @@ from nofluke.read.words import (
 
 _TIME = re.compile(r"t|x|(wall_?)?time.*|seconds|时间.*|時間.*", re.IGNORECASE)
 _EVALUATIONS = re.compile(r"eval|fev|^n?fes?$|budget|评[估价]|評価", re.IGNORECASE)
-_ROLE_OPTIONS = ("ignore", "group", "problem", "run", "step", "order", "by", "value")
 
 
 def find_layout(table: Table, options: ExperimentOptions, traces: bool) -> Layout:
@@ -55,25 +54,21 @@ def run_kind(column: Column) -> str:
     return role if role in RUN_KINDS else "run"
 
 
-def _named(table: Table, names: str, option: str) -> list[Column]:
-    """An option such as "Size,Radius" names two columns, unless one is called exactly that."""
-    if whole := table.find(names):
-        return [whole]
-    listed = filter(None, map(str.strip, names.replace("，", ",").split(",")))
-    return [table.column(name, flag(option)) for name in listed] or [table.column(names, flag(option))]
+def _named(table: Table, names: str | Sequence[str], role: str) -> list[Column]:
+    return table.listed([names] if isinstance(names, str) else names, flag(role))
 
 
 def _assign_given(layout: Layout, options: ExperimentOptions) -> None:
     """The user's options come first; then those that the source fixes, for columns that are still free."""
     table = layout.table
-    for role in _ROLE_OPTIONS:
-        if (names := getattr(options, role)) is not None:
+    for role in ROLE_OPTIONS:
+        if names := getattr(options, role):
             columns = _named(table, names, role)
             if taken := [column.name for column in columns if column not in layout.free]:
                 raise InputError("read.error.two_roles", column=taken[0], option=flag(role))
             layout.assign(role, *columns)
             layout.given.add(role)
-    for role in _ROLE_OPTIONS:
+    for role in ROLE_OPTIONS:
         fixed = table.settings.get(role) if role not in layout.given or role == "ignore" else None
         if fixed and (columns := [column for column in _named(table, fixed, role) if column in layout.free]):
             layout.assign(role, *columns)

@@ -47,7 +47,7 @@ def _matched_columns(tables: list[Table]) -> list[dict[str, Column]]:
     for table, columns in zip(tables, by_name, strict=True):
         if table.has_header != tables[0].has_header or not columns.keys() <= widest.keys():
             first = tables[by_name.index(widest) if table.has_header == tables[0].has_header else 0].name
-            header = [column.name or column.letter for column in table.columns]
+            header = [column.title for column in table.columns]
             raise InputError("read.error.other_columns", source=table.name, first=first, columns=header)
     return by_name
 

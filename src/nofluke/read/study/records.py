@@ -39,7 +39,7 @@ def _is_study(path: Path) -> bool:
 
 def _records(runs: Runs, options: ExperimentOptions, whole: bool, alone: bool) -> Records:
     state = runs.state
-    metrics, notices = choose_metrics(state, options.metric or options.value, curves=whole)
+    metrics, notices = choose_metrics(state, options.metric or ",".join(options.value), curves=whole)
     roles = find_roles(state, options, alone=alone)
     base = Records(
         value=np.zeros(len(runs.rows)),
@@ -53,6 +53,7 @@ def _records(runs: Runs, options: ExperimentOptions, whole: bool, alone: bool) -
         pairing="paired" if roles.paired_by else "independent",
         group_label=", ".join(roles.groups),
         run_label=roles.paired_by,
+        role_options=("group", "problem", "value"),
     )
     pieces = [_measured(base, runs, metric, options, whole) for metric in metrics]
     if not all(metric in state.curves for metric in metrics):

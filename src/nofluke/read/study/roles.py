@@ -26,8 +26,8 @@ def find_roles(state: StudyState, options: ExperimentOptions, *, alone: bool) ->
     """By default the groups are what shares seeds. A study that is not `alone` needs no groups of its own."""
     setup = state.setup
     varied = [name for name, levels in state.levels.items() if len(levels) > 1]
-    named_groups = _named(options.group, state, "--group")
-    problems = _named(options.problem, state, "--problem")
+    named_groups = _named(",".join(options.group), state, "--group")
+    problems = _named(",".join(options.problem), state, "--problem")
     if not problems:
         problems = [name for name in setup.problems if name not in named_groups]
         # The same functions in another dimension are no further evidence, but another study.

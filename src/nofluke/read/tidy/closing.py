@@ -10,7 +10,7 @@ from nofluke.read.grids.grid import spans
 from nofluke.read.grids.numbers import BLANK, NUMBER
 from nofluke.read.labels import Codes
 from nofluke.read.tidy.table import Column, Table
-from nofluke.read.words import KEY_MEANINGS, means_all, numbered, role_of, role_of_series
+from nofluke.read.words import means_all, numbered, role_of, role_of_series
 from nofluke.wording import Message, message
 
 TAIL = 8  # rows at the end that may be something other than data
@@ -78,7 +78,7 @@ def _jottings(table: Table) -> int:
     if not (column := _lone_column(table)):
         return 0
     values = column.cells.values
-    return int(values[-1] not in values[:-1] and (_is_key(column) or values[-1] == len(table) - 1 > TAIL))
+    return int(values[-1] not in values[:-1] and (column.is_key or values[-1] == len(table) - 1 > TAIL))
 
 
 def _lone_column(table: Table) -> Column | None:
@@ -97,10 +97,6 @@ def _is_unlike_the_rest(column: Column) -> bool:
     return bool(is_far or _last_digit(last) > 50 * min(map(_last_digit, above[-TAIL:])))
 
 
-def _is_key(column: Column) -> bool:
-    return not column.name or not column.is_numeric or role_of(column.name) in KEY_MEANINGS
-
-
 def _label_columns(table: Table) -> list[Column]:
     return [c for c in table.columns if not c.is_numeric and role_of(c.name) != "remark"]
 
@@ -116,7 +112,7 @@ def _is_named_as_data(table: Table, row: int) -> bool:
             return True
     if any(labels[row] for labels in named):
         return False
-    counts = (column.cells.values[[row - 2, row - 1, row]] for column in filter(_is_key, table.columns))
+    counts = (column.cells.values[[row - 2, row - 1, row]] for column in table.columns if column.is_key)
     return any(last - middle == middle - first for first, middle, last in map(np.ndarray.tolist, counts))
 
 
@@ -135,7 +131,7 @@ def _has_odd_label(table: Table) -> bool:
 
 def _chances(table: Table) -> Floats:
     """Under a label, a total may have some columns that follow another rule, such as a weighted mean."""
-    results = (column.cells.values for column in table.columns if not _is_key(column))
+    results = (column.cells.values for column in table.columns if not column.is_key)
     return _chances_of_summary(results, len(table), 10 if _label_columns(table) else np.inf)
 
 

@@ -13,7 +13,7 @@ from nofluke.model.experiment import Floats
 from nofluke.read.grids.cells import Cells
 from nofluke.read.grids.numbers import BLANK, FAILED, NUMBER, TEXT, UNCLEAR
 from nofluke.read.labels import Codes, Labels, Mask, Rows
-from nofluke.read.words import fold, role_of, summary_of
+from nofluke.read.words import KEY_MEANINGS, fold, role_of, summary_of
 from nofluke.wording import Message, message
 
 
@@ -66,6 +66,11 @@ class Column:
         """Row numbers, by both header and content. The column stays in the table: its user decides."""
         return self.is_counter and (not self.name or role_of(self.name) in ("index", "run"))
 
+    @property
+    def is_key(self) -> bool:
+        """It holds no results, but names, or numbers under a header such as "seed" or under none."""
+        return not self.name or not self.is_numeric or role_of(self.name) in KEY_MEANINGS
+
     @cached_property
     def is_summary(self) -> bool:
         """Headed mean, SD, rank, 平均值 or the like. The column stays in the table: its user decides."""
@@ -87,7 +92,7 @@ class Column:
     @cached_property
     def slips(self) -> dict[str, str]:
         """Rare spellings that differ from a usual one in case, spacing or a full stop: {"de": "DE"}."""
-        names = self.cells.labels.names
+        names = () if self.is_numeric and TEXT not in self.cells.kinds else self.cells.labels.names
         keys = [name.casefold().replace(" ", "").rstrip(".。") for name in names]
         if len(set(keys)) == len(keys):
             return {}
@@ -183,6 +188,16 @@ class Table:
             names = [column.title for column in self.columns]
             raise InputError("read.error.no_column", source=self.name, asked=asked, columns=names)
         return found
+
+    def listed(self, names: Sequence[str], flag: str) -> list[Column]:
+        """The columns of an option's list, which may have been split at the commas within a name."""
+        columns = []
+        while names:
+            sizes = range(min(len(names), 5), 1, -1)
+            size = next((size for size in sizes if self.find(",".join(names[:size]))), 1)
+            columns.append(self.column(",".join(names[:size]), flag))
+            names = names[size:]
+        return list(dict.fromkeys(columns))
 
     def take(self, rows: Rows) -> "Table":
         origin = self.origin.take(rows)

@@ -22,7 +22,8 @@ def read_cv_results(table: Table, options: ExperimentOptions) -> Records | None:
             scorers[match[1]].append(column)
     if not scorers or options.value or options.problem:
         return None
-    names = _distinct(table.column(options.group, "--group").texts() if options.group else _candidates(table))
+    group = ",".join(options.group)
+    names = _distinct(table.column(group, "--group").texts() if group else _candidates(table))
     pieces = [
         Records.block(scores, runs=[str(split) for split in range(len(columns))], group=name, metric=scorer)
         for scorer, columns in scorers.items()
@@ -33,6 +34,7 @@ def read_cv_results(table: Table, options: ExperimentOptions) -> Records | None:
         records,
         failed=np.isnan(records.value),  # a fit that raised
         pairing="folds",
+        role_options=("group",),
         better="high",  # scikit-learn negates losses
         group_label="candidate",
         notices=(notice("tools.notice.cv_results"),),
