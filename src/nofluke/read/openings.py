@@ -15,6 +15,6 @@ def tidy_by_words(grid: Grid, has_header: bool | None, is_heading: Callable[[str
     if has_header is None and grid.header is None and grid.height:
         kinds = np.array([cells.kinds[:_TOP] for cells in grid.columns])
         for row in np.flatnonzero(np.sum(kinds >= NUMBER, axis=0) > 1)[:1]:
-            texts = (grid.columns[index].text(row) for index in np.flatnonzero(kinds[:, row] == TEXT))
+            texts = (cells.text(row) for cells in grid.columns if cells.kinds[row] == TEXT)
             has_header = any(map(is_heading, texts)) or None
     return tidy(grid, has_header)

@@ -93,4 +93,4 @@ def _signs(shares: Floats, rng: np.random.Generator) -> Floats:
     bits = np.unpackbits(rng.integers(0, 256, (count, _FLIPS // 8), np.uint8), axis=1)
     bits[:, 0] = 0
     by_scale = np.lexsort(np.round([np.sum(shares**2, axis=0), shares.sum(axis=0)], 9))
-    return 1.0 - 2 * bits[np.argsort(np.lexsort(shares.round(9).T[by_scale]))]
+    return np.where(bits[np.argsort(np.lexsort(shares.round(9).T[by_scale]))], -1.0, 1.0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from nofluke.analysis.evaluate.result import Evaluation
 from nofluke.report.compose.evaluate import prose
-from nofluke.report.compose.shared import confidence
+from nofluke.report.compose.shared import columns, confidence
 from nofluke.report.document import Block, Cell, Column, Table
 from nofluke.wording import Lang, say, sentences
 from nofluke.wording.inline import Number
@@ -21,7 +21,7 @@ def leaders(result: Evaluation, lang: Lang) -> Table:
     rest = len(result.systems) - shown
     notes = [say("evaluate.note.ranges", lang, level=confidence(result.options.alpha))] * bool(result.spreads)
     notes += [say("evaluate.note.more", lang, count=rest)] * bool(rest)
-    columns = [*_columns("rank system score", lang), *_columns(" ".join(result.spreads), lang)]
+    headers = columns(f"rank system score {' '.join(result.spreads)}", lang, of="evaluate")
     rows = [
         [
             *_placing(result, row),
@@ -29,16 +29,18 @@ def leaders(result: Evaluation, lang: Lang) -> Table:
         ]
         for row in range(shown)
     ]
-    return Table("leaders", (), columns, rows, note=sentences(notes, lang), key_columns=2)
+    return Table("leaders", (), headers, rows, note=sentences(notes, lang), key_columns=2)
 
 
 def ranking(result: Evaluation, lang: Lang) -> Table:
-    columns = _columns("rank system score", lang)
+    headers = columns("rank system score", lang, of="evaluate")
     rows = [_placing(result, row) for row in range(len(result.systems))]
     notes = [say("evaluate.note.ties", lang)]
     for kind, spread in result.spreads.items():
         group = say(f"evaluate.column.{kind}", lang)
-        columns += [Column(column.header, group) for column in _columns("best worst first", lang)]
+        headers += [
+            Column(column.header, group) for column in columns("best worst first", lang, of="evaluate")
+        ]
         for row, low, high, first in zip(
             rows, spread.low.tolist(), spread.high.tolist(), spread.first, strict=True
         ):
@@ -49,18 +51,18 @@ def ranking(result: Evaluation, lang: Lang) -> Table:
     if result.spreads:
         notes.append(say("evaluate.note.spread", lang, level=confidence(result.options.alpha)))
     caption = say("evaluate.caption.ranking", lang, method=prose.method_name(result.method))
-    return Table("ranking", caption, columns, rows, note=sentences(notes, lang), key_columns=2)
+    return Table("ranking", caption, headers, rows, note=sentences(notes, lang), key_columns=2)
 
 
 def layer_scores(result: Evaluation, lang: Lang) -> list[Block]:
     if not result.layer_scores:
         return []
-    columns = [*_columns("system", lang), *map(Column, result.layer_scores)]
+    headers = [*columns("system", lang, of="evaluate"), *map(Column, result.layer_scores)]
     rows = [
         [name, *map(_fixed, row)]
         for name, *row in zip(result.systems, *result.layer_scores.values(), strict=True)
     ]
-    return [Table("layer_scores", say("evaluate.caption.layer_scores", lang), columns, rows)]
+    return [Table("layer_scores", say("evaluate.caption.layer_scores", lang), headers, rows)]
 
 
 def indicators(result: Evaluation, lang: Lang) -> Table:
@@ -82,9 +84,9 @@ def indicators(result: Evaluation, lang: Lang) -> Table:
         weights[screening.kept] = result.weights
         cells["weight"] = map(_fixed, weights)
         notes += [say("evaluate.note.effective", lang)] * bool(result.spectrum)
-    columns, rows = _columns(" ".join(cells), lang), list(zip(*cells.values(), strict=True))
+    headers, rows = columns(" ".join(cells), lang, of="evaluate"), list(zip(*cells.values(), strict=True))
     return Table(
-        "indicators", say("evaluate.caption.indicators", lang), columns, rows, note=sentences(notes, lang)
+        "indicators", say("evaluate.caption.indicators", lang), headers, rows, note=sentences(notes, lang)
     )
 
 
@@ -94,8 +96,11 @@ def screening_log(result: Evaluation, lang: Lang) -> list[Block]:
         [step, drop["name"], say(f"evaluate.reason.{drop['reason']}", lang, **drop, **settings)]
         for step, drop in enumerate(result.dropped, 1)
     ]
-    caption, columns = say("evaluate.caption.screening", lang), _columns("step indicator reason", lang)
-    return [Table("screening", caption, columns, rows, key_columns=2)] if rows else []
+    caption, headers = (
+        say("evaluate.caption.screening", lang),
+        columns("step indicator reason", lang, of="evaluate"),
+    )
+    return [Table("screening", caption, headers, rows, key_columns=2)] if rows else []
 
 
 def components(result: Evaluation, lang: Lang) -> list[Block]:
@@ -118,20 +123,20 @@ def components(result: Evaluation, lang: Lang) -> list[Block]:
         ]
         for number, (value, share, total, anchor, weight) in enumerate(zip(*figures, strict=True), 1)
     ]
-    columns = _columns("component eigenvalue contribution cumulative anchor weight", lang)
+    headers = columns("component eigenvalue contribution cumulative anchor weight", lang, of="evaluate")
     note = sentences([*prose.adequacy(result, lang), say("evaluate.note.anchor", lang)], lang)
     blocks: list[Block] = [
-        Table("components", say("evaluate.caption.components", lang), columns, rows, note=note)
+        Table("components", say("evaluate.caption.components", lang), headers, rows, note=note)
     ]
     if spectrum.loadings is not None:
         loadings = spectrum.loadings[:, :_MOST_COMPONENTS]
-        columns = [
-            *_columns("indicator", lang),
+        headers = [
+            *columns("indicator", lang, of="evaluate"),
             *(Column(f"F{number + 1}") for number in range(loadings.shape[1])),
         ]
         rows = [[name, *map(_fixed, row)] for name, row in zip(result.kept, loadings, strict=True)]
         blocks.append(
-            Table("loadings", say("evaluate.caption.loadings", lang, count=loadings.shape[1]), columns, rows)
+            Table("loadings", say("evaluate.caption.loadings", lang, count=loadings.shape[1]), headers, rows)
         )
     return blocks
 
@@ -146,11 +151,11 @@ def agreement(result: Evaluation, lang: Lang) -> list[Block]:
         ]
         for other in result.alternatives
     ]
-    columns = [
-        *_columns("method spearman winner", lang),
+    headers = [
+        *columns("method spearman winner", lang, of="evaluate"),
         Column(say("evaluate.column.rank_of", lang, name=result.systems[0])),
     ]
-    return [Table("agreement", say("evaluate.caption.agreement", lang), columns, rows)] if rows else []
+    return [Table("agreement", say("evaluate.caption.agreement", lang), headers, rows)] if rows else []
 
 
 def _placing(result: Evaluation, row: int) -> list[Cell]:
@@ -163,7 +168,3 @@ def _span(low: int, high: int) -> str:
 
 def _fixed(value: float) -> Cell:
     return None if np.isnan(value) else Number(float(value), 4, "fixed")
-
-
-def _columns(names: str, lang: Lang) -> list[Column]:
-    return [Column(say(f"evaluate.column.{name}", lang)) for name in names.split()]

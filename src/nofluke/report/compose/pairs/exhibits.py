@@ -19,7 +19,7 @@ _OWN_SCALES = 10  # with more objects, the subjects' own scale values are only i
 
 def scale_table(result: Preferences, lang: Lang, most: int | None = None) -> Table:
     names = result.ranking
-    headers = [_column("object", lang), _column("scale", lang)]
+    headers = columns("object scale", lang, of="preference")
     rows: list[list[Cell]] = [[name, _fixed(result.scale[name])] for name in names[:most]]
     notes = (
         [say("preference.note.more", lang, shown=most, total=len(names))] if len(rows) < len(names) else []
@@ -38,11 +38,13 @@ def ruler(result: Preferences, lang: Lang, panel: Panel | None = None) -> Figure
     plot = Ruler(names, [result.scale[name] for name in names], axis)
     captions = [say("preference.caption.scale", lang)]
     if _tested(tests.pairs):
+        plot = replace(plot, cliques=cliques(differing(names, tests.pairs)))
+        captions = [say("preference.caption.ruler", lang, alpha=result.alpha)]
+    if _tested(tests.pairs) and (panel or "pairs" not in result.overruled):
         yardsticks = [(f"Y({level:g}) = {size:.3f}", size) for level, size in tests.yardsticks.items()]
-        plot = replace(plot, cliques=cliques(differing(names, tests.pairs)), yardsticks=yardsticks)
+        plot = replace(plot, yardsticks=yardsticks)
         is_exact = result.balanced and (panel or result.by_yardstick)
-        captions = [
-            say("preference.caption.ruler", lang, alpha=result.alpha),
+        captions += [
             say("preference.caption.ruler_exact" if is_exact else "preference.caption.ruler_guide", lang),
             say("preference.caption.this_panel", lang) if panel else (),
         ]
@@ -60,15 +62,13 @@ def pairs_table(result: Preferences, lang: Lang, panel: Panel | None = None) -> 
         ]
         for pair in _ranked(result, (panel or result).pairs)
     ]
-    note = "preference.note.range" if panel or result.by_yardstick else "preference.note.holm"
+    test = "range" if panel or result.by_yardstick else "flips" if "pairs" in result.overruled else "holm"
     return Table(
         "panel_pairs" if panel else "pairs",
         say("preference.caption.panel_pairs" if panel else "preference.caption.pairs", lang),
         columns("pair difference interval pvalue_adjusted verdict", lang, result.alpha),
         rows,
-        note=say(note, lang)
-        if panel or "pairs" not in result.overruled
-        else say("preference.note.flips", lang),
+        note=say(f"preference.note.{test}", lang),
     )
 
 
@@ -122,8 +122,7 @@ def subjects_table(result: Preferences, lang: Lang) -> Table:
     names = result.ranking if len(result.scale) <= _OWN_SCALES and result.basis == "subjects" else []
     triads, scale = say("preference.column.triads", lang), say("preference.column.scale", lang)
     headers = [
-        _column("subject", lang),
-        _column("judgements", lang),
+        *columns("subject judgements", lang, of="preference"),
         Column(say("preference.column.circular", lang), triads),
         Column(say("preference.column.decided", lang), triads),
         Column((Symbol("ζ"),)),
@@ -158,10 +157,6 @@ def _tested(pairs: list[Pair]) -> bool:
 
 def _label(pair: Pair) -> str:
     return f"{pair.a} − {pair.b}"
-
-
-def _column(name: str, lang: Lang) -> Column:
-    return Column(say(f"preference.column.{name}", lang))
 
 
 def _fixed(value: float, decimals: int = 3) -> Number:

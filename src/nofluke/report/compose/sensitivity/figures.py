@@ -32,7 +32,9 @@ def morris(result: Sensitivity, lang: Lang) -> list[Figure]:
     order = _largest(found.mu_star.estimate, _MOST_BARS)
     names = [result.varied[index] for index in order]
     points = Series("", found.mu_star.estimate[order], found.sigma[order], "points", labels=names)
-    plot = XYPlot([points], Axis(_label("mu_star", lang)), Axis(_label("sigma", lang)))
+    reach = max(found.mu_star.estimate.max(), found.sigma.max()) or 1  # both axes alike, and from 0
+    x, y = (Axis(_label(name, lang), limits=(-reach / 25, 1.1 * reach)) for name in ("mu_star", "sigma"))
+    plot = XYPlot([points], x, y)
     return [Figure("morris_plane", say("sensitivity.figure.morris", lang), [plot])]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from nofluke.analysis.sensitivity.result import Sensitivity
 from nofluke.model.experiment import Floats
 from nofluke.model.inputs import Input
-from nofluke.report.compose.shared import confidence
+from nofluke.report.compose.shared import columns
 from nofluke.report.document import Cell, Column, Table
 from nofluke.stats.results import Estimate
 from nofluke.wording import Lang, say, sentences
@@ -55,11 +55,11 @@ def propagation(result: Sensitivity, lang: Lang) -> list[Table]:
     if not (spread := result.propagation):
         return []
     percents = (5, 25, 50, 75, 95)
-    columns = [Column(say(f"common.column.{name}", lang)) for name in ("mean", "sd")]
-    columns += [Column(f"{percent}%", say("sensitivity.column.percentile", lang)) for percent in percents]
+    headers = columns("mean sd", lang)
+    headers += [Column(f"{percent}%", say("sensitivity.column.percentile", lang)) for percent in percents]
     row = _numbers(np.array([spread.mean, spread.sd, *spread.percentiles[list(percents)]]))
     caption = say("sensitivity.caption.propagation", lang, draws=spread.draws)
-    return [Table("propagation", caption, columns, [row], key_columns=0)]
+    return [Table("propagation", caption, headers, [row], key_columns=0)]
 
 
 def inputs(result: Sensitivity, lang: Lang) -> Table:
@@ -71,8 +71,8 @@ def inputs(result: Sensitivity, lang: Lang) -> Table:
         ]
         for each in result.inputs
     ]
-    columns = [Column(say(f"sensitivity.column.{name}", lang)) for name in ("input", "distribution", "base")]
-    return Table("inputs", say("sensitivity.caption.inputs", lang), columns, rows)
+    headers = columns("input distribution base", lang, of="sensitivity")
+    return Table("inputs", say("sensitivity.caption.inputs", lang), headers, rows)
 
 
 def surrogates(result: Sensitivity, lang: Lang) -> list[Table]:
@@ -82,9 +82,9 @@ def surrogates(result: Sensitivity, lang: Lang) -> list[Table]:
         [say(f"sensitivity.surrogate.{kind}", lang), Number(r2, 4, "fixed")]
         for kind, r2 in surrogate.r2.items()
     ]
-    columns = [Column(say(f"sensitivity.column.{name}", lang)) for name in ("surrogate", "r2")]
+    headers = columns("surrogate r2", lang, of="sensitivity")
     return [
-        Table("surrogates", say("sensitivity.caption.surrogates", lang, folds=surrogate.folds), columns, rows)
+        Table("surrogates", say("sensitivity.caption.surrogates", lang, folds=surrogate.folds), headers, rows)
     ]
 
 
@@ -99,17 +99,17 @@ def _by_input(
     most: int | None,
 ) -> Table:
     order = np.argsort(-sizes, kind="stable")[:most]
-    keys, level = ["input", *(key for key, _ in cells)], confidence(result.options.alpha)
-    columns = [Column(say(f"sensitivity.column.{key}", lang, level=level)) for key in keys]
+    keys = ["input", *(key for key, _ in cells)]
+    headers = columns(" ".join(keys), lang, result.options.alpha, of="sensitivity")
     if keys.count("interval") > 1:  # each estimate and its interval then stand under one heading
         estimate = say("sensitivity.column.estimate", lang)
         for at in range(1, len(keys), 2):
-            group = columns[at].header
-            columns[at : at + 2] = Column(estimate, group), Column(columns[at + 1].header, group)
+            group = headers[at].header
+            headers[at : at + 2] = Column(estimate, group), Column(headers[at + 1].header, group)
     rows = [[names[index], *(column[index] for _, column in cells)] for index in order]
     more = [say("sensitivity.note.more", lang, count=len(names) - len(order))] * (len(order) < len(names))
     return Table(
-        name, say(f"sensitivity.caption.{name}", lang), columns, rows, note=sentences([note, *more], lang)
+        name, say(f"sensitivity.caption.{name}", lang), headers, rows, note=sentences([note, *more], lang)
     )
 
 
