@@ -202,7 +202,7 @@ def test_unequal_budgets_are_doubted_until_one_is_chosen():
         ({"test": "kruskal_walis"}, "kruskal_wallis"),
         ({"posthoc": "dunnett"}, "--control"),
         ({"posthoc": "tukey", "adjust": "holm"}, "its own correction"),
-        ({"control": "a"}, "the groups are A, B and C"),
+        ({"control": "AA"}, "the groups are A, B and C"),
         ({"alternative": "less"}, "--control"),
         ({"test": "mcnemar", "paired": True}, "two outcomes"),
         ({"test": "mann_whitney", "posthoc": "tukey"}, "both test the pairs"),

@@ -89,7 +89,7 @@ def test_a_verdict_carried_by_outlying_runs_turns_on_the_summary():
 
 def test_the_interquartile_mean_and_its_stratified_interval():
     strata = list(np.random.default_rng(1).normal(np.arange(4)[:, None], 1, (4, 20)))
-    found = stratified_iqm(strata, 0.95, 0)
+    found = stratified_iqm(np.sort(strata).reshape(1, -1), np.full(4, 20), 0.95, 0)
     theirs = stats.bootstrap(
         strata,
         lambda *s, axis: stats.trim_mean(np.concatenate(s, axis), 0.25, axis),
@@ -97,7 +97,7 @@ def test_the_interquartile_mean_and_its_stratified_interval():
         rng=1,
     )
     assert found.estimate == pytest.approx(stats.trim_mean(np.concatenate(strata), 0.25))
-    assert (found.ci_low, found.ci_high) == pytest.approx(theirs.confidence_interval, abs=0.03)
+    assert (found.ci_low[0], found.ci_high[0]) == pytest.approx(theirs.confidence_interval, abs=0.03)
 
 
 def test_standings_and_profiles_of_a_clear_order():
@@ -168,3 +168,49 @@ def test_with_few_problems_the_screen_gives_each_its_verdict():
 
 def test_means_across_unlike_scales_are_doubted():
     assert "mixed_scales" in [notice.kind for notice in nf.compare(suite(), test="paired_t").notices]
+
+
+@pytest.mark.parametrize("paired", [False, True])
+def test_problems_tested_together_get_what_each_would_get_alone(paired):
+    rng = np.random.default_rng(2)
+    values = np.maximum(rng.normal(rng.normal(0, 0.5, (3, 14, 1)), 1, (3, 14, 12)), 0).round(1)
+    if not paired:
+        values[0, ::3, -2:] = values[2, ::4, :3] = np.nan
+    options = {"test": "wilcoxon", "paired": paired, "better": "high"}
+    suite = nf.compare(dict(zip("ABC", values, strict=True)), **options)
+    for index, together in enumerate(suite.problems):
+        alone = nf.compare(dict(zip("ABC", values[:, index], strict=True)), **options)
+        assert list(map(list, together.groups)) == [pytest.approx(list(group)) for group in alone.groups]
+        for ours, theirs in zip(together.pairs, alone.pairs, strict=True):
+            assert ours[:4] == theirs[:4]
+            assert (ours.pvalue_adjusted, ours.effect_low) == pytest.approx(
+                (theirs.pvalue_adjusted, theirs.effect_low)
+            )
+
+
+def test_ragged_groups_agree_with_scipy_pair_by_pair():
+    rng = np.random.default_rng(3)
+    data = {
+        name: rng.poisson(2, size).astype(float) for name, size in zip("ABCD", (9, 30, 17, 9), strict=True)
+    }
+    data["B"][:2] = data["C"][0] = np.inf
+    for test, theirs in (("mann_whitney", stats.mannwhitneyu), ("brunner_munzel", stats.brunnermunzel)):
+        for pair in nf.compare(data, test=test, exact=False).pairs:
+            assert pair.pvalue == pytest.approx(theirs(data[pair.a], data[pair.b]).pvalue)
+
+
+def test_a_named_independent_test_uses_the_runs_that_have_no_partner():
+    x, y = np.random.default_rng(4).normal(size=(2, 12))
+    x[:3] = np.nan
+    report = nf.compare({"A": x, "B": y}, paired=True, test="welch_t")
+    assert report.pairs[0].pvalue == pytest.approx(stats.ttest_ind(x[3:], y, equal_var=False).pvalue)
+
+
+def test_the_control_is_found_whatever_its_case():
+    report = nf.compare({"OX": [1, 2, 3], "PMX": [4, 5, 7]}, control="ox")
+    assert (report.pairs[0].b, report.to_dict()["control"]) == ("OX", "OX")
+
+
+def test_checkpoints_are_doubted_in_a_suite_too():
+    falling = np.sort(np.random.default_rng(5).random((2, 4, 15)))[..., ::-1]
+    assert "checkpoints" in [notice.kind for notice in nf.compare({"A": falling[0], "B": falling[1]}).notices]

@@ -1,5 +1,6 @@
 """Counted p-values against brute force, and the approximations that take over from them."""
 
+from collections import Counter
 from itertools import combinations, permutations, product
 from math import comb
 
@@ -8,6 +9,7 @@ import pytest
 from scipy import stats as scipy_stats
 
 from nofluke import stats
+from nofluke.stats.paired_ranks import without_each_pair
 
 ALTERNATIVES = ("two-sided", "less", "greater")
 
@@ -15,7 +17,7 @@ ALTERNATIVES = ("two-sided", "less", "greater")
 def share_as_extreme(null, observed, alternative):
     """The null values are centred on 0."""
     turn = {"two-sided": np.abs, "less": np.negative, "greater": np.positive}[alternative]
-    return np.mean(turn(null) >= turn(observed) - 1e-9), np.mean(turn(null) >= turn(null).max() - 1e-9)
+    return np.mean(turn(null) >= turn(observed) - 1e-9)
 
 
 @pytest.mark.parametrize("alternative", ALTERNATIVES)
@@ -28,7 +30,36 @@ def test_rank_sum_against_all_splits(alternative):
         null = ranks[list(combinations(range(n + m), n))].sum(1)
         found = stats.mann_whitney(pool[:n], pool[n:], alternative=alternative)
         expected = share_as_extreme(null, null[0], alternative)
-        assert (found.pvalue, found.extras["smallest_pvalue"]) == pytest.approx(expected)
+        assert found.pvalue == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("zeros", [0, 0.2, 0.6])
+@pytest.mark.parametrize("levels", [5, 60, 10**9])
+def test_rank_sum_of_middling_sizes_against_counting_in_integers(zeros, levels):
+    rng = np.random.default_rng(levels)
+    pool = rng.integers(1, levels, 47) * (rng.random(47) >= zeros)
+    scores, ways = (2 * scipy_stats.rankdata(pool)).astype(int) - 48, Counter({(0, 0): 1})
+    for score in scores.tolist():
+        ways += Counter({(size + 1, total + score): n for (size, total), n in ways.items() if size < 20})
+    orders = [np.argsort(pool + spread * pool.max() * rng.random(47)) for spread in (0, 0.5, 2, 50)] * 10
+    batch = stats.mann_whitney(pool[orders][:, :20], pool[orders][:, 20:]).pvalue
+    for order, together in zip(orders[:4], batch, strict=False):
+        observed = abs(scores[order[:20]].sum())
+        exact = sum(n for (size, total), n in ways.items() if size == 20 and abs(total) >= observed) / comb(
+            47, 20
+        )
+        alone = stats.mann_whitney(pool[order[20:]], pool[order[:20]]).pvalue
+        assert (alone, together) == pytest.approx((exact, exact), rel=1e-11, abs=0)
+
+
+@pytest.mark.parametrize("zeros", ["drop", "pratt", "split"])
+def test_leaving_each_pair_out_equals_testing_without_it(zeros):
+    x, y = np.random.default_rng(0).integers(0, 6, (2, 20, 13)) / 10
+    found = stats.wilcoxon_signed_rank(without_each_pair(x, y), zeros=zeros)
+    for run in range(13):
+        afresh = stats.wilcoxon_signed_rank(np.delete(x, run, 1), np.delete(y, run, 1), zeros=zeros)
+        np.testing.assert_allclose(found.pvalue[:, run], afresh.pvalue)
+        np.testing.assert_allclose(found.extras["z"][:, run], afresh.extras["z"])
 
 
 @pytest.mark.parametrize("zeros", ["drop", "pratt"])
@@ -42,7 +73,7 @@ def test_signed_rank_against_all_signs(alternative, zeros):
         null = np.array(list(product((1, -1), repeat=len(kept)))) @ ranks
         found = stats.wilcoxon_signed_rank(d, 0 * d, alternative=alternative, zeros=zeros)
         expected = share_as_extreme(null, null[0], alternative)
-        assert (found.pvalue, found.extras["smallest_pvalue"]) == pytest.approx(expected)
+        assert found.pvalue == pytest.approx(expected)
 
 
 def test_kruskal_wallis_against_all_orders():
@@ -110,7 +141,7 @@ def test_the_approximation_stays_right_when_nearly_all_runs_are_zero():
     x, y = pool[[*range(12), -1, -2, -3]], pool[12:-3]
     ranks = scipy_stats.rankdata(pool) - 10_000.5
     null = ranks[rng.integers(0, 20_000, (200_000, 15))].sum(1)
-    expected, _ = share_as_extreme(null, ranks[[*range(12), -1, -2, -3]].sum(), "two-sided")
+    expected = share_as_extreme(null, ranks[[*range(12), -1, -2, -3]].sum(), "two-sided")
     assert stats.mann_whitney(x, y).obtained == "approximate"
     assert stats.mann_whitney(x, y).pvalue == pytest.approx(expected, rel=0.06)
     assert stats.mann_whitney(x, y, exact=False).pvalue < expected / 2

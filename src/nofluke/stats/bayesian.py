@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
 from nofluke.stats.numerics import differences
-from nofluke.stats.results import Values
+from nofluke.stats.results import Floats, Values
 
 _PRIOR_WEIGHT = 0.5  # of one imagined difference of zero
 _TIE = 1e-10  # a sum this near the bound, relative to its terms, equals it as a decimal
@@ -59,7 +59,7 @@ def bayesian_signed_rank(
 class _Cut:
     """For each sorted difference, how many others sum with it to less than a bound. Ties count half."""
 
-    def __init__(self, ordered: NDArray[np.float64], bound: float) -> None:
+    def __init__(self, ordered: Floats, bound: float) -> None:
         limits = bound - np.append(ordered, 0.0)
         slack = _TIE * (abs(bound) + np.where(np.isinf(limits), 0, np.abs(limits)))
         self._strict = np.searchsorted(ordered, limits - slack, "left")

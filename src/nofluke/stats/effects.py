@@ -1,7 +1,6 @@
 """How large is the difference? Each function gives an estimate with its confidence interval."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +9,13 @@ from scipy import special
 from nofluke.stats.anova import anova_blocks, anova_oneway
 from nofluke.stats.means import difference_moments, pooled_sd
 from nofluke.stats.method import listed
-from nofluke.stats.numerics import f_sf, find_root, in_chunks, normal_isf, quiet, ratio, t_isf, tail_area
+from nofluke.stats.numerics import f_sf, find_root, normal_isf, quiet, ratio, t_isf, tail_area
+from nofluke.stats.paired_ranks import SignedRanks, Zeros, signed_ranks
+from nofluke.stats.placements import Placements, placements
 from nofluke.stats.rank_anova import friedman, kruskal_wallis
-from nofluke.stats.rank_sum import superiority
+from nofluke.stats.ranks import BlockRanks, PooledRanks, block_ranks, pooled_ranks
 from nofluke.stats.results import Array, Estimate, TestResult, Values
-from nofluke.stats.samples import Sample, as_groups, as_pair, as_table, moments
-from nofluke.stats.signed_rank import Zeros, signed_scores
+from nofluke.stats.samples import Sample, moments
 
 # Past these, the noncentral distributions are slow to sum and their large-sample forms are good to 5 digits.
 _LARGE_T = 1e3
@@ -107,33 +107,31 @@ def _score_interval(balance: Values, trials: Values, critical: Values) -> Estima
 @listed("effect", "independent", "r", "cureton1956", ranks=True, key="rank_biserial")
 @listed("effect", "independent", "δ", "cliff1993", ranks=True)
 @quiet
-def cliffs_delta(x: ArrayLike, y: ArrayLike, *, conf_level: float = 0.95) -> Estimate:
+def cliffs_delta(
+    x: ArrayLike | Placements, y: ArrayLike | None = None, *, conf_level: float = 0.95
+) -> Estimate:
     """P(x > y) - P(x < y), which is also the rank-biserial correlation, with Cliff's asymmetric interval."""
-    delta, error, df = superiority(x, y)
-    trials = np.where(error > 0, (1 - delta**2) / error**2, min(np.shape(x)[-1], np.shape(y)[-1]))
+    found = placements(x, y)
+    delta, (error, df) = found.balance, found.error
+    trials = np.where(error > 0, (1 - delta**2) / error**2, np.minimum(found.n, found.m))
     area = tail_area(conf_level)
     return _score_interval(delta, trials, np.where(error > 0, t_isf(area, df), normal_isf(area)))
 
 
 @listed("effect", "independent", "A_12", "vargha2000", ranks=True)
-def a12(x: ArrayLike, y: ArrayLike, *, conf_level: float = 0.95) -> Estimate:
+def a12(x: ArrayLike | Placements, y: ArrayLike | None = None, *, conf_level: float = 0.95) -> Estimate:
     """Vargha and Delaney's A12: P(x > y) + P(x = y) / 2."""
     delta = cliffs_delta(x, y, conf_level=conf_level)
     return Estimate((delta.estimate + 1) / 2, (delta.ci_low + 1) / 2, (delta.ci_high + 1) / 2)
 
 
-def _signed_sums(x: Array, y: Array, zeros: Zeros) -> tuple[Array, Array, Array]:
-    scores, signs = signed_scores(x, y, zeros)
-    return np.vecdot(scores, signs), scores.sum(-1, dtype=float), np.vecdot(scores, scores, dtype=float)
-
-
 @listed("effect", "paired", "r", "kerby2014", ranks=True)
 @quiet
 def rank_biserial_paired(
-    x: ArrayLike, y: ArrayLike, *, zeros: Zeros = "drop", conf_level: float = 0.95
+    x: ArrayLike | SignedRanks, y: ArrayLike | None = None, *, zeros: Zeros = "drop", conf_level: float = 0.95
 ) -> Estimate:
     """The positive less the negative signed ranks of x - y, as a share of all; with a score interval."""
-    excess, total, squares = in_chunks(partial(_signed_sums, zeros=zeros), *as_pair(x, y))
+    excess, total, squares = signed_ranks(x, y).sums(zeros)
     trials = np.where(total > 0, total**2 / squares, 1e-30)
     return _score_interval(ratio(excess, total), trials, normal_isf(tail_area(conf_level)))
 
@@ -209,22 +207,24 @@ def _from_ranks(share: Values, df1: int, df2: int, conf_level: float) -> Estimat
 
 @listed("effect", "independent", "ε²", "kelley1935", ranks=True)
 @quiet
-def rank_epsilon_squared(*groups: ArrayLike, conf_level: float = 0.95) -> Estimate:
+def rank_epsilon_squared(*groups: ArrayLike | PooledRanks, conf_level: float = 0.95) -> Estimate:
     """The share of the variance of the ranks that lies between groups: H / (N - 1)."""
-    arrays = as_groups(groups)
-    k, total = len(arrays), sum(group.shape[-1] for group in arrays)
+    ranked = pooled_ranks(*groups)
+    k, total = len(ranked.sizes), int(ranked.sizes.sum())
     return _from_ranks(
-        kruskal_wallis(arrays, exact=False).statistic / (total - 1), k - 1, total - k, conf_level
+        kruskal_wallis(ranked, exact=False).statistic / (total - 1), k - 1, total - k, conf_level
     )
 
 
 @listed("effect", "paired", "W", "kendall1939", ranks=True)
 @quiet
-def kendalls_w(*groups: ArrayLike, tie_correction: bool = True, conf_level: float = 0.95) -> Estimate:
+def kendalls_w(
+    *groups: ArrayLike | BlockRanks, tie_correction: bool = True, conf_level: float = 0.95
+) -> Estimate:
     """How far the blocks agree on the order of the groups, from 0 to 1."""
-    table = as_table(groups)
-    k, n = table.shape[-2:]
-    chi2 = friedman(table, exact=False, tie_correction=tie_correction).statistic
+    ranked = block_ranks(*groups)
+    k, n = ranked.ranks.shape[-2:]
+    chi2 = friedman(ranked, exact=False, tie_correction=tie_correction).statistic
     found = _from_ranks(chi2 / (n * (k - 1)), k - 1, (k - 1) * (n - 1), conf_level)
     # Within blocks the total is fixed, so the limits are measured against the residual that was observed.
     w = found.estimate

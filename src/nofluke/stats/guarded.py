@@ -9,11 +9,13 @@ from scipy import special
 from nofluke.stats.means import paired_t
 from nofluke.stats.method import listed
 from nofluke.stats.numerics import centred, norm, quiet, subtract, t_pvalue
-from nofluke.stats.rank_sum import brunner_munzel, mann_whitney, placement_error, placement_variances
+from nofluke.stats.paired_ranks import Zeros
+from nofluke.stats.placements import Placements, placements
+from nofluke.stats.rank_sum import brunner_munzel, mann_whitney
 from nofluke.stats.ranks import midranks
 from nofluke.stats.results import Alternative, TestResult, Values
-from nofluke.stats.samples import as_pair, as_runs
-from nofluke.stats.signed_rank import Zeros, sign_test, wilcoxon_signed_rank
+from nofluke.stats.samples import as_pair
+from nofluke.stats.signed_rank import sign_test, wilcoxon_signed_rank
 
 
 def _weaker(textbook: TestResult, guard: TestResult) -> TestResult:
@@ -25,12 +27,17 @@ def _weaker(textbook: TestResult, guard: TestResult) -> TestResult:
 
 @listed("two_sample", "independent", "U", "wilcoxon1945 mann1947 brunner2000", ranks=True)
 def guarded_rank_sum(
-    x: ArrayLike, y: ArrayLike, *, alternative: Alternative = "two-sided", exact: bool | None = None
+    x: ArrayLike | Placements,
+    y: ArrayLike | None = None,
+    *,
+    alternative: Alternative = "two-sided",
+    exact: bool | None = None,
 ) -> TestResult:
     """The rank-sum test, with the Brunner-Munzel p-value where that is larger."""
+    found = placements(x, y)
     return _weaker(
-        mann_whitney(x, y, alternative=alternative, exact=exact),
-        brunner_munzel(x, y, alternative=alternative),
+        mann_whitney(found, alternative=alternative, exact=exact),
+        brunner_munzel(found, alternative=alternative),
     )
 
 
@@ -52,19 +59,17 @@ def guarded_signed_rank(
 
 
 @quiet
-def spread_guard(x: ArrayLike, y: ArrayLike) -> TestResult:
+def spread_guard(x: ArrayLike | Placements, y: ArrayLike | None = None) -> TestResult:
     """Brunner-Munzel, made stricter as one sample's spread dwarfs the other's.
 
     In that limit each wide run only falls above or below the narrow sample, and a variance taken about
     the observed share is too small: 7 runs of 8 on one side would pass. So the variance moves toward
     the one about a share of 1/2, by the square of the imbalance between the two samples' placements.
     """
-    x, y = as_runs(x), as_runs(y)
-    n, m = x.shape[-1], y.shape[-1]
-    delta, of_x, of_y = placement_variances(x, y)
-    error, df = placement_error(of_x, of_y, n, m)
-    imbalance = (of_x - of_y) / (1 - delta**2)
-    t = delta / np.sqrt(error**2 + (imbalance * delta) ** 2 / np.where(imbalance > 0, n, m))
+    found = placements(x, y)
+    delta, (error, df) = found.balance, found.error
+    imbalance = (found.of_x - found.of_y) / (1 - delta**2)
+    t = delta / np.sqrt(error**2 + (imbalance * delta) ** 2 / np.where(imbalance > 0, found.n, found.m))
     return TestResult(t, t_pvalue(t, df), (df,), "approximate", np.sign(delta))
 
 

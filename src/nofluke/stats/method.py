@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from inspect import signature
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
 Kind: TypeAlias = Literal["two_sample", "omnibus", "posthoc", "assumption", "adjustment", "effect"]
 Layout: TypeAlias = Literal["independent", "paired", "incomplete", "any"]
@@ -47,6 +47,13 @@ class Method:
             if options.get(name, neutral) != neutral and name not in self.options:
                 raise ValueError(f"{self.key} takes no {name}")
         return self.function(*samples, **{name: options[name] for name in self.options & options.keys()})
+
+
+@cache
+def summary_taken(function: Callable[..., Any]) -> type | None:
+    """The summary, such as `Moments`, that a function's annotation says it takes in place of runs."""
+    first = next(iter(signature(function).parameters.values()))
+    return next((kind for kind in get_args(first.annotation) if hasattr(kind, "_fields")), None)
 
 
 LISTED: list[Method] = []

@@ -64,6 +64,15 @@ def mean_sd(x: ArrayLike) -> tuple[Values, Values]:
 
 
 @quiet
+def quantiles(ordered: Array, sizes: Array, shares: Array) -> Array:
+    """Interpolated quantiles of the first `sizes` values of each sorted row, also beside infinite ones."""
+    places = (np.maximum(sizes, 1) - 1)[..., None] * shares
+    below, above = gather(ordered, np.floor(places).astype(int)), gather(ordered, np.ceil(places).astype(int))
+    between = below * (1 - places % 1) + above * (places % 1)
+    return np.where((below == above) | np.isnan(between), below, between)
+
+
+@quiet
 def subtract(x: Array, y: Array) -> tuple[Array, Array]:
     """x - y, and the slack of each difference: the round-off that its operands may carry.
 

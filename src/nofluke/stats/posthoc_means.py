@@ -1,7 +1,6 @@
 """Which means differ? Each function compares all pairs, or each group with the one at index `control`."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -25,7 +24,7 @@ from nofluke.stats.numerics import (
     tail_area,
 )
 from nofluke.stats.results import Alternative, Array, PairsResult, Values
-from nofluke.stats.samples import Moments, Sample, as_table, group_moments
+from nofluke.stats.samples import Moments, Sample, as_table, group_moments, pair_indices
 from nofluke.stats.studentized import (
     control_distribution,
     critical_value,
@@ -37,20 +36,6 @@ from nofluke.stats.studentized import (
 
 _ROOT_2 = np.sqrt(2)
 _MOST_DOSES = 20
-
-
-@lru_cache(maxsize=64)
-def pair_indices(k: int, control: int | None = None) -> tuple[Array, Array]:
-    """All pairs in order, or each other group against the control."""
-    if control is not None and not 0 <= control < k:
-        raise ValueError(f"control must be the index of one of the {k} groups, not {control!r}")
-    a, b = (
-        np.triu_indices(k, 1)
-        if control is None
-        else (np.delete(np.arange(k), control), np.full(k - 1, control))
-    )
-    a.flags.writeable = b.flags.writeable = False
-    return a, b
 
 
 class _Contrasts(NamedTuple):

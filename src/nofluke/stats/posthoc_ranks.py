@@ -8,11 +8,10 @@ from numpy.typing import ArrayLike
 from nofluke.stats import adjustments
 from nofluke.stats.method import listed
 from nofluke.stats.numerics import directed, normal_isf, normal_pvalue, quiet, ratio, sides, t_pvalue
-from nofluke.stats.posthoc_means import pair_indices
 from nofluke.stats.rank_sum import mann_whitney
 from nofluke.stats.ranks import block_ranks, pooled_ranks, rank_squares
 from nofluke.stats.results import Alternative, Array, PairsResult, Values
-from nofluke.stats.samples import as_groups, as_table
+from nofluke.stats.samples import as_groups, pair_indices
 from nofluke.stats.studentized import control_distribution, critical_value, range_distribution
 
 _ROOT_2 = np.sqrt(2)
@@ -69,7 +68,7 @@ class _RankGaps(NamedTuple):
 
 
 def _among_all(groups: tuple[ArrayLike, ...], control: int | None, tie_correction: bool) -> _RankGaps:
-    ranks, sums, sizes = pooled_ranks(as_groups(groups))
+    ranks, sums, sizes = pooled_ranks(*groups)
     total, k, means = ranks.shape[-1], len(sizes), sums / sizes
     a, b = pair_indices(k, control)
     squares = np.vecdot(ranks, ranks) if tie_correction else np.full(sums.shape[:-1], (total**3 - total) / 12)
@@ -82,7 +81,7 @@ def _among_all(groups: tuple[ArrayLike, ...], control: int | None, tie_correctio
 
 
 def _within_blocks(groups: tuple[ArrayLike, ...], control: int | None, tie_correction: bool) -> _RankGaps:
-    ranks = block_ranks(as_table(groups))
+    ranks = block_ranks(*groups).ranks
     k, n = ranks.shape[-2:]
     a, b = pair_indices(k, control)
     sums, squares = ranks.sum(-1), rank_squares(ranks, tie_correction)

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from nofluke.stats.counting import rank_sum_quantile, signed_rank_quantile
 from nofluke.stats.numerics import directed, f_isf, find_root, normal_isf, quiet, sides, t_isf
 from nofluke.stats.rank_anova import friedman, kruskal_wallis
+from nofluke.stats.rank_sum_null import rank_sum_quantile
 from nofluke.stats.results import Alternative, Array, Values
+from nofluke.stats.signed_rank import signed_rank_quantile
 
 LARGEST_SIZE = 10**8
 LARGEST_EFFECT = 100.0

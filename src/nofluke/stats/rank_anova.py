@@ -11,9 +11,17 @@ from nofluke.stats.counting import how_obtained, within_budget
 from nofluke.stats.enumeration import EXACT_BUDGET, EXACT_LIMIT, Tail
 from nofluke.stats.method import listed
 from nofluke.stats.numerics import ROUND_OFF, chi2_sf, f_sf, normal_sf, quiet, ratio, subtract
-from nofluke.stats.ranks import block_ranks, by_pattern, midranks, pooled_ranks, rank_squares
+from nofluke.stats.ranks import (
+    BlockRanks,
+    PooledRanks,
+    block_ranks,
+    by_pattern,
+    midranks,
+    pooled_ranks,
+    rank_squares,
+)
 from nofluke.stats.results import Array, TestResult, Values
-from nofluke.stats.samples import as_groups, as_table
+from nofluke.stats.samples import as_table
 
 
 def _exact_where_cheap(
@@ -23,35 +31,34 @@ def _exact_where_cheap(
     work: Callable[[bool], float],
     tail: Callable[[Array], Tail],
     exact: bool | None,
-) -> tuple[Values, Values, Values]:
-    """The p-values with counted ones in their place, how each was obtained, and the smallest attainable.
+) -> tuple[Values, Values]:
+    """The p-values with counted ones in their place, and how each was obtained.
 
     `scores()` gives each slice's doubled ranks in a standard order, `tail` their null distribution, and
-    `work(halves)` its cost. The smallest attainable p-value is NaN where nothing was counted.
+    `work(halves)` its cost, where `halves` says whether ties have made some ranks half numbers.
     """
     shape = np.shape(pvalue)
-    smallest = np.full(shape, np.nan)
-    if not (smallest.size and within_budget(work(False), exact, EXACT_BUDGET, EXACT_LIMIT)):
-        return pvalue, "approximate", smallest
-    pvalue, patterns = np.array(pvalue), scores().astype(np.int64)
+    if not (np.size(pvalue) and within_budget(work(False), exact, EXACT_BUDGET, EXACT_LIMIT)):
+        return pvalue, "approximate"
+    pvalue, patterns = np.array(pvalue), scores().astype(np.int64, order="C")
     patterns = patterns.reshape(-1, *patterns.shape[len(shape) :])
-    for example, rows in by_pattern(patterns.reshape(len(patterns), -1)):
-        halves = bool(np.ptp(patterns[example] % 2))
-        if within_budget(work(halves), exact, EXACT_BUDGET, EXACT_LIMIT):
-            null = tail(patterns[example])
-            pvalue.reshape(-1)[rows] = null.at(np.ravel(observed)[rows])
-            smallest.reshape(-1)[rows] = null.chances[-1]
-    return pvalue, how_obtained(~np.isnan(smallest)), smallest
+    flat = patterns.reshape(len(patterns), -1)
+    counted = within_budget(
+        np.where(np.ptp(flat % 2, 1), work(True), work(False)), exact, EXACT_BUDGET, EXACT_LIMIT
+    )
+    for example, rows in by_pattern(flat.view(f"S{flat[0].nbytes}")[:, 0], among=counted):
+        pvalue.reshape(-1)[rows] = tail(patterns[example]).at(np.ravel(observed)[rows])
+    return pvalue, how_obtained(counted.reshape(shape))
 
 
 @listed("omnibus", "independent", "H", "kruskal1952", ranks=True, follow_up="dunn")
 @quiet
-def kruskal_wallis(*groups: ArrayLike, exact: bool | None = None) -> TestResult:
+def kruskal_wallis(*groups: ArrayLike | PooledRanks, exact: bool | None = None) -> TestResult:
     """Do some of the independent groups tend to lie above others? H is corrected for ties."""
-    ranks, sums, sizes = pooled_ranks(as_groups(groups))
+    ranks, sums, sizes = found = pooled_ranks(*groups)
     between, total = (sums**2 / sizes).sum(-1), ranks.shape[-1]
     h, ascending = (total - 1) * ratio(between, np.vecdot(ranks, ranks)), tuple(sorted(sizes.tolist()))
-    pvalue, obtained, smallest = _exact_where_cheap(
+    pvalue, obtained = _exact_where_cheap(
         chi2_sf(h, len(sizes) - 1),
         4 * between,
         lambda: np.sort(2 * ranks, -1),
@@ -59,8 +66,7 @@ def kruskal_wallis(*groups: ArrayLike, exact: bool | None = None) -> TestResult:
         lambda scores: enumeration.group_tail(tuple(scores.tolist()), ascending),
         exact,
     )
-    extras = {"mean_ranks": sums / sizes + (total + 1) / 2, "smallest_pvalue": smallest}
-    return TestResult(h, pvalue, (len(sizes) - 1,), obtained, extras=extras)
+    return TestResult(h, pvalue, (len(sizes) - 1,), obtained, extras={"mean_ranks": found.means})
 
 
 def _block_scores(ranks: Array) -> Array:
@@ -77,7 +83,7 @@ def _friedman(ranks: Array, tie_correction: bool, exact: bool | None) -> TestRes
     sums = ranks.sum(-1)
     between = np.vecdot(sums, sums)
     chi2 = ratio((k - 1) * between, rank_squares(ranks, tie_correction))
-    pvalue, obtained, smallest = _exact_where_cheap(
+    pvalue, obtained = _exact_where_cheap(
         chi2_sf(chi2, k - 1),
         4 * between,
         lambda: _block_scores(ranks),
@@ -85,15 +91,16 @@ def _friedman(ranks: Array, tie_correction: bool, exact: bool | None) -> TestRes
         lambda blocks: enumeration.block_tail(_as_key(blocks)),
         exact,
     )
-    extras = {"mean_ranks": sums / n + (k + 1) / 2, "smallest_pvalue": smallest}
-    return TestResult(chi2, pvalue, (k - 1,), obtained, extras=extras)
+    return TestResult(chi2, pvalue, (k - 1,), obtained, extras={"mean_ranks": sums / n + (k + 1) / 2})
 
 
 @listed("omnibus", "paired", "χ²", "friedman1937", ranks=True, follow_up="nemenyi_friedman")
 @quiet
-def friedman(*groups: ArrayLike, exact: bool | None = None, tie_correction: bool = True) -> TestResult:
+def friedman(
+    *groups: ArrayLike | BlockRanks, exact: bool | None = None, tie_correction: bool = True
+) -> TestResult:
     """Do some groups tend to rank above others within the blocks (positions on the last axis)?"""
-    return _friedman(block_ranks(as_table(groups)), tie_correction, exact)
+    return _friedman(block_ranks(*groups).ranks, tie_correction, exact)
 
 
 def _rank_f_test(f: Values, unanimous: Values, ranks: Array, extras: dict[str, Values]) -> TestResult:
@@ -109,9 +116,9 @@ def _rank_f_test(f: Values, unanimous: Values, ranks: Array, extras: dict[str, V
 
 @listed("omnibus", "paired", "F", "friedman1937 iman1980", ranks=True, follow_up="nemenyi_friedman")
 @quiet
-def iman_davenport(*groups: ArrayLike, tie_correction: bool = True) -> TestResult:
+def iman_davenport(*groups: ArrayLike | BlockRanks, tie_correction: bool = True) -> TestResult:
     """Friedman's statistic, `extras["chi2"]`, turned into an F, which is less conservative."""
-    ranks = block_ranks(as_table(groups))
+    ranks = block_ranks(*groups).ranks
     k, n = ranks.shape[-2:]
     plain = _friedman(ranks, tie_correction, exact=False)
     left = n * (k - 1) - plain.statistic
@@ -125,7 +132,7 @@ def quade(*groups: ArrayLike) -> TestResult:
     """Like Friedman's test, with each block weighted by the rank of its range. Blocks need one scale."""
     table = as_table(groups)
     ranges, slack = subtract(table.max(-2), table.min(-2))
-    ranks = block_ranks(table)
+    ranks = block_ranks(table).ranks
     scores = ranks * midranks(ranges, slack=slack)[..., None, :]
     n, sums = table.shape[-1], scores.sum(-1)
     between = np.vecdot(sums, sums) / n
@@ -167,13 +174,13 @@ def page(
     signs = {"increasing": 1, "greater": 1, "decreasing": -1, "less": -1, "two-sided": 0}
     if alternative not in signs:
         raise ValueError(f"alternative must be one of {', '.join(signs)}")
-    ranks = block_ranks(as_table(groups))
+    ranks = block_ranks(*groups).ranks
     k, n = ranks.shape[-2:]
     excess = ranks.sum(-1) @ np.arange(k)
     toward = signs[alternative] * excess if signs[alternative] else np.abs(excess)
     sd = np.sqrt(rank_squares(ranks, tie_correction) * k * (k + 1) / 12)
     z = np.where(sd > 0, (toward - continuity / 2) / sd, 0.0)
-    pvalue, obtained, smallest = _exact_where_cheap(
+    pvalue, obtained = _exact_where_cheap(
         np.where(ranks.any((-2, -1)), normal_sf(z), 1.0),
         2 * toward,
         lambda: _block_scores(ranks),
@@ -181,8 +188,6 @@ def page(
         lambda blocks: enumeration.trend_tail(_as_key(blocks)),
         exact,
     )
-    pvalue, smallest = (np.minimum(p * (1 if signs[alternative] else 2), 1) for p in (pvalue, smallest))
+    pvalue = np.minimum(pvalue * (1 if signs[alternative] else 2), 1)
     statistic = excess + n * k * (k + 1) ** 2 / 4
-    return TestResult(
-        statistic, pvalue, (), obtained, np.sign(excess), extras={"z": z, "smallest_pvalue": smallest}
-    )
+    return TestResult(statistic, pvalue, (), obtained, np.sign(excess), extras={"z": z})

@@ -1,5 +1,6 @@
 """The forms in which array functions take their data."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -42,7 +43,7 @@ def as_runs(x: Any, *, gaps: bool = False) -> Array:
     return runs
 
 
-def as_pair(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+def as_pair(x: Any, y: Any) -> tuple[Array, Array]:
     x, y = as_runs(x), as_runs(y)
     if x.shape[-1] != y.shape[-1]:
         raise ValueError(f"paired samples need equal lengths, not {x.shape[-1]} and {y.shape[-1]}")
@@ -84,6 +85,20 @@ def as_table(groups: tuple[Any, ...], *, gaps: bool = False) -> Array:
     if len({array.shape[-1] for array in arrays}) > 1:
         raise ValueError("paired groups need equal lengths")
     return np.stack(arrays, -2)
+
+
+@lru_cache(maxsize=64)
+def pair_indices(k: int, control: int | None = None) -> tuple[Array, Array]:
+    """All pairs in order, or each other group against the control."""
+    if control is not None and not 0 <= control < k:
+        raise ValueError(f"control must be the index of one of the {k} groups, not {control!r}")
+    a, b = (
+        np.triu_indices(k, 1)
+        if control is None
+        else (np.delete(np.arange(k), control), np.full(k - 1, control))
+    )
+    a.flags.writeable = b.flags.writeable = False
+    return a, b
 
 
 @quiet

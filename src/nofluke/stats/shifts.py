@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nofluke.stats.counting import rank_sum_quantile, signed_rank_quantile
 from nofluke.stats.method import listed
 from nofluke.stats.numerics import chunks, in_chunks, quiet, subtract, tail_area
+from nofluke.stats.rank_sum_null import rank_sum_quantile
 from nofluke.stats.results import Array, Estimate
 from nofluke.stats.samples import as_pair, as_runs
+from nofluke.stats.signed_rank import signed_rank_quantile
 
 _EXACT_RUNS = 200  # in all; beyond, the limits are cut at the normal approximation
 _LISTED_SUMS = 200_000  # beyond, sums are selected without listing them

@@ -21,7 +21,8 @@ def check(samples: Samples, key: str, request: Request) -> list[Check]:
         raise InputError("compare.error.box_cox_is_a_transform")
     if key == "f_variances" and len(samples.names) != 2:
         raise InputError("compare.error.two_groups_only", method=key)
-    found = request.run(key, *samples.groups)
+    groups = samples.groups if key == "f_variances" else [samples.for_method(METHODS[key])]
+    found = request.run(key, *groups)
     pvalue = float(found.pvalue)
     return [Check(key, None, float(found.statistic), pvalue, pvalue > request.options.alpha)]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from nofluke.analysis.experiments import BUDGET_TOLERANCE
 from nofluke.model.errors import Notice, doubt
 from nofluke.model.experiment import Experiment, Floats
 from nofluke.stats.numerics import normal_pvalue, quiet
@@ -12,19 +13,12 @@ from nofluke.wording import message
 
 _FEWEST_IN_A_TREND = 8
 _DRIFT_LEVEL = 0.01
-_BUDGET_TOLERANCE = 0.05
+_MOST_IN_A_TREND = 2000
 
 
 def about_conduct(experiment: Experiment) -> Iterator[Notice]:
-    infinite = np.isinf(experiment.values)
-    winning = experiment.values == {"low": -np.inf, "high": np.inf}.get(experiment.better or "", np.nan)
-    for key, runs in (("failed_runs", infinite & ~winning), ("infinite_best", winning)):
-        if runs.any():
-            counts = zip(experiment.groups, runs.sum(axis=(0, 2)).tolist(), strict=True)
-            yield doubt(
-                f"compare.doubt.{key}",
-                counts=[message("compare.count", name=a, count=n) for a, n in counts if n],
-            )
+    if np.isinf(experiment.values).any():
+        yield from _infinite(experiment)
     if experiment.order is not None:
         yield from _order(experiment.values, experiment.order)
     elif _like_checkpoints(experiment):
@@ -33,18 +27,26 @@ def about_conduct(experiment: Experiment) -> Iterator[Notice]:
         yield from _budgets(experiment, experiment.budgets)
 
 
+def _infinite(experiment: Experiment) -> Iterator[Notice]:
+    winning = experiment.values == {"low": -np.inf, "high": np.inf}.get(experiment.better or "", np.nan)
+    for key, runs in (("failed_runs", np.isinf(experiment.values) & ~winning), ("infinite_best", winning)):
+        counts = zip(experiment.groups, runs.sum(axis=(0, 2)).tolist(), strict=True)
+        if said := [message("compare.count", name=name, count=count) for name, count in counts if count]:
+            yield doubt(f"compare.doubt.{key}", counts=said)
+
+
 def _like_checkpoints(experiment: Experiment) -> bool:
-    if len(experiment.problems) > 1 or any(each.kind == "checkpoints" for each in experiment.notices):
+    if experiment.pairing != "independent" or experiment.values.shape[2] < _FEWEST_IN_A_TREND:
         return False
-    return experiment.pairing == "independent" and all(
-        _follows_on(runs[~np.isnan(runs)]) for runs in experiment.values[0]
-    )
+    rows = (row[~np.isnan(row)] for problem in experiment.values[..., :_MOST_IN_A_TREND] for row in problem)
+    following = (_follows_on(runs) for runs in rows if runs.size and runs.min() < runs.max())
+    return next(following, False) and all(following)
 
 
 @quiet
 def _follows_on(runs: Floats) -> bool:
     """Whether each value is close to the one before, as along one run and unlike independent ones."""
-    if len(runs) < _FEWEST_IN_A_TREND or runs.min() == runs.max():
+    if len(runs) < _FEWEST_IN_A_TREND:
         return False
     ranks = midranks(runs) - (len(runs) + 1) / 2
     steps = np.sign(np.diff(ranks))
@@ -78,7 +80,7 @@ def _budgets(experiment: Experiment, budgets: Floats) -> Iterator[Notice]:
     """A run that stops early because it is done does not count: each group's longest run does."""
     longest = np.fmax.reduce(budgets, axis=2)
     least, most = np.fmin.reduce(longest, axis=1), np.fmax.reduce(longest, axis=1)
-    for problem in np.flatnonzero(most - least > _BUDGET_TOLERANCE * most)[:1]:
+    for problem in np.flatnonzero(most - least > BUDGET_TOLERANCE * most)[:1]:
         yield doubt(
             "compare.doubt.unequal_budgets",
             short=experiment.groups[np.nanargmin(longest[problem])],

@@ -6,74 +6,65 @@ import numpy as np
 
 from nofluke.analysis.compare.results import Group, Pair
 from nofluke.analysis.compare.samples import Samples
+from nofluke.analysis.verdicts import differing
 from nofluke.stats.letters import compact_letters
-from nofluke.stats.numerics import mean_sd, quiet
+from nofluke.stats.numerics import quantiles, quiet
 from nofluke.stats.ranks import midranks
 from nofluke.stats.results import Array
 
 
-def describe(samples: Samples, pairs: Sequence[Pair], by_ranks: bool) -> tuple[Group, ...]:
-    """`samples` holds the values as measured, before any transform."""
+def describe(samples: Samples, by_ranks: bool) -> list[list[Group]]:
+    """The groups of each problem in the stack, without their letters."""
     mean, sd, median, iqr = _centres_and_spreads(samples)
-    ranks = mean_ranks(samples)
+    ranks, count = _mean_ranks(samples), len(samples.names)
     standing = ranks if by_ranks else -mean if samples.better == "high" else mean
-    order = sorted(range(len(ranks)), key=lambda index: (standing[index], ranks[index], samples.names[index]))
-    failed = np.isinf(samples.values).sum(axis=1)
-    columns = samples.sizes, mean + samples.offset, sd, median + samples.offset, iqr, ranks, failed
-    rows = list(zip(samples.names, *(column.tolist() for column in columns), strict=True))
-    names = [samples.names[index] for index in order]
-    letters = [""] * len(names) if samples.control else compact_letters(differing(names, pairs))
-    return tuple(Group._make([*rows[index], each]) for index, each in zip(order, letters, strict=True))
+    by_name = np.argsort(sorted(range(count), key=samples.names.__getitem__))
+    orders = np.lexsort((np.broadcast_to(by_name, ranks.shape), ranks, standing)).reshape(-1, count)
+    failed = np.zeros(ranks.shape, int) if samples.finite else np.isinf(samples.values).sum(-1)
+    figures = np.array([mean + samples.offset, sd, median + samples.offset, iqr, ranks]).reshape(5, -1, count)
+    sizes, rows = samples.sizes.tolist(), figures.transpose(1, 2, 0).tolist()
+    return [
+        [Group(samples.names[index], sizes[index], *row[index], failures[index]) for index in order]  # type: ignore[call-arg]
+        for order, row, failures in zip(
+            orders.tolist(), rows, failed.reshape(-1, count).tolist(), strict=True
+        )
+    ]
 
 
-def differing(names: Sequence[str], pairs: Sequence[Pair]) -> Array:
-    """Which groups differ, as a symmetric matrix in the order of `names`."""
-    place = {name: index for index, name in enumerate(names)}
-    matrix = np.zeros((len(names), len(names)), dtype=bool)
-    for pair in pairs:
-        if pair.verdict == "differs":
-            matrix[place[pair.a], place[pair.b]] = matrix[place[pair.b], place[pair.a]] = True
-    return matrix
+def lettered(groups: Sequence[Group], pairs: Sequence[Pair]) -> list[Group]:
+    letters = compact_letters(differing([group.name for group in groups], pairs))
+    return [Group._make((*group[:-1], each)) for group, each in zip(groups, letters, strict=True)]
 
 
 @quiet
 def _centres_and_spreads(samples: Samples) -> tuple[Array, Array, Array, Array]:
+    mean, sd = samples.moments[:2]
     if samples.reported is not None:
-        unknown = np.full(len(samples.names), np.nan)
-        return samples.reported.mean, samples.reported.sd, unknown, unknown
-    if samples.complete:
-        mean, sd = mean_sd(samples.values)
-    else:
-        mean, sd = np.array([mean_sd(group) for group in samples.groups]).T
-    low, median, high = quantiles(np.sort(samples.values), samples.sizes, np.array([0.25, 0.5, 0.75])).T
+        return mean, sd, np.nan * mean, np.nan * mean
+    if not np.isfinite(mean).all():
+        mean = np.where(
+            np.isfinite(mean), mean, np.stack([(g / g.shape[-1]).sum(-1) for g in samples.groups], -1)
+        )
+    ordered = np.sort(samples.values) if samples.paired else samples.values
+    sizes = np.broadcast_to(samples.sizes, mean.shape)
+    low, median, high = np.moveaxis(quantiles(ordered, sizes, np.array([0.25, 0.5, 0.75])), -1, 0)
     return mean, sd, median, np.where(high == low, 0, high - low)
 
 
-@quiet
-def quantiles(ordered: Array, sizes: Array, shares: Array) -> Array:
-    """Interpolated quantiles of the first `sizes` values of each sorted row, also beside infinite ones."""
-    places = (np.maximum(sizes, 1) - 1)[..., None] * shares
-    below = np.take_along_axis(ordered, np.floor(places).astype(int), -1)
-    above = np.take_along_axis(ordered, np.ceil(places).astype(int), -1)
-    between = below * (1 - places % 1) + above * (places % 1)
-    return np.where((below == above) | np.isnan(between), below, between)
+def _mean_ranks(samples: Samples) -> Array:
+    """Within units where groups are paired, else among all runs; 1 for the best."""
+    if not samples.paired:
+        ascending = samples.pooled_ranks.means if len(samples.names) > 1 else (samples.present.sum(1) + 1) / 2
+        return samples.present.sum() + 1 - ascending if samples.better == "high" else ascending
+    return np.nansum(unit_ranks(samples), axis=-1) / samples.sizes
 
 
-def block_ranks(samples: Samples) -> Array:
-    """(group, unit): ranks within each unit, 1 for the best, NaN where absent."""
-    oriented = -samples.values if samples.better == "high" else samples.values
-    if samples.complete:
-        return midranks(oriented, axis=0)
-    ranks = np.full(oriented.shape, np.nan)
+def unit_ranks(samples: Samples) -> Array:
+    """Ranks within each unit, 1 for the best, NaN where absent."""
+    sign = -1 if samples.better == "high" else 1
+    if samples.complete and len(samples.names) > 1:
+        return sign * samples.block_ranks.ranks + (len(samples.names) + 1) / 2
+    ranks = np.full(samples.values.shape, np.nan)
     for unit, present in enumerate(samples.present.T):
-        ranks[present, unit] = midranks(oriented[present, unit])
+        ranks[..., present, unit] = midranks(sign * samples.values[..., present, unit])
     return ranks
-
-
-def mean_ranks(samples: Samples) -> Array:
-    """Within units where groups are paired, else among all runs."""
-    if samples.paired:
-        return np.nansum(block_ranks(samples), axis=1) / samples.sizes
-    pooled, counts = samples.values[samples.present], samples.present.sum(axis=1)
-    ranks = midranks(-pooled if samples.better == "high" else pooled)
-    return np.add.reduceat(ranks, counts.cumsum() - counts) / counts

@@ -9,12 +9,12 @@ from nofluke.analysis.compare.pairwise import smallest_pvalue
 from nofluke.analysis.compare.request import Request
 from nofluke.analysis.compare.results import Comparison, Pair
 from nofluke.analysis.compare.robustness import Flip
+from nofluke.analysis.experiments import NOISE_NEAR_ZERO
 from nofluke.model.errors import Notice, doubt
 from nofluke.stats.registry import METHODS
 from nofluke.wording import Message, message
 
 FEW_RUNS = 8  # below this the error rates are not promised
-_NOISE = 1e-12  # beside an exact 0, results this small are usually round-off
 _MIXED_SCALES = 20
 _LAST_DIGITS = 1e-11
 # The centre of an effect size's scale, and the distance from it that is customarily called negligible.
@@ -31,21 +31,33 @@ def method_name(key: str) -> Message:
     return message(f"methods.name.{key}")
 
 
+def _overruled(found: Comparison) -> list[Pair]:
+    return [pair for pair in found.pairs if pair.pvalue_unconfirmed is not None]
+
+
+def about_overruled(main: Comparison, problems: Sequence[Comparison], set_back: bool) -> Iterator[Notice]:
+    """`set_back` says whether differences had to hold with the groups' records at like steps too."""
+    pairs, names = (
+        list(map(pair_name, _overruled(main))),
+        [each.name for each in problems if _overruled(each)],
+    )
+    if set_back and (pairs or names):
+        yield doubt("compare.doubt.unconfirmed_steps", places=[*pairs, *names])
+        return
+    if pairs:
+        key = "unconfirmed_ranks" if METHODS[main.plan.pairs].ranks else "unconfirmed_means"
+        yield doubt(f"compare.doubt.{key}", pairs=pairs, method=method_name(main.plan.pairs))
+    if names:
+        yield doubt("compare.doubt.unconfirmed_problems", problems=names)
+
+
 def about_verdicts(found: Comparison, request: Request) -> Iterator[Notice]:
     samples, plan = found.samples, found.plan
     if samples.all_equal:
         return
     yield from _untestable(found, request)
-    overruled = [pair for pair in found.pairs if pair.pvalue_unconfirmed is not None]
-    if overruled:
-        key = (
-            "compare.doubt.unconfirmed_ranks"
-            if METHODS[plan.pairs].ranks
-            else "compare.doubt.unconfirmed_means"
-        )
-        yield doubt(key, pairs=list(map(pair_name, overruled)), method=method_name(plan.pairs))
     if found.cross_check:
-        named = {(pair.a, pair.b) for pair in overruled}
+        named = {(pair.a, pair.b) for pair in _overruled(found)}
         others = [pair for pair in found.cross_check.disagreements if (pair.a, pair.b) not in named]
         for verdict in ("differs", "not_shown"):
             if pairs := [pair_name(pair) for pair in others if pair.verdict == verdict]:
@@ -120,14 +132,16 @@ def about_round_off(comparisons: Sequence[Comparison]) -> Iterator[Notice]:
 
 
 def _won_by_noise(found: Comparison) -> Iterator[Pair]:
+    """The pairs that differ although all their values lie within round-off of each other."""
     samples = found.samples
-    if samples.reported is not None:
+    # The quartiles of nearly all real groups lie too far apart for that.
+    if not any(group.iqr < NOISE_NEAR_ZERO + 2 * _LAST_DIGITS * abs(group.median) for group in found.groups):
         return
-    lows, highs = (extreme.reduce(samples.values, axis=1).tolist() for extreme in (np.fmin, np.fmax))
-    for pair, a, b in zip(found.pairs, *samples.pairs, strict=True):
+    lows, highs = (extreme.tolist() for extreme in samples.extremes)
+    for pair, a, b in zip(found.pairs, *(side.tolist() for side in samples.pairs), strict=True):
         if pair.verdict == "differs":
             low, high = min(lows[a], lows[b]), max(highs[a], highs[b])
-            near_zero = low <= 0 <= high and high - low < _NOISE and not samples.offset
+            near_zero = low <= 0 <= high and high - low < NOISE_NEAR_ZERO and not samples.offset
             if near_zero or high - low < _LAST_DIGITS * abs(low + samples.offset):
                 yield pair
 
@@ -146,7 +160,5 @@ def about_suite(problems: Sequence[Comparison], flips: Sequence[Flip]) -> Iterat
                 pairs=list(map(pair_name, lost)),
                 causes=cause(causes[0]) if cause else causes,
             )
-    if overruled := [each.name for each in problems if any(pair.pvalue_unconfirmed for pair in each.pairs)]:
-        yield doubt("compare.doubt.unconfirmed_problems", problems=overruled)
     if few := [each.name for each in problems if any(pair.verdict == "untestable" for pair in each.pairs)]:
         yield doubt("compare.doubt.untestable_problems", problems=few)

@@ -1,12 +1,19 @@
 """Analysing a suite at its two levels: within each problem, and across them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from nofluke.analysis.compare.comparison import compare_samples
-from nofluke.analysis.compare.describe import quantiles
-from nofluke.analysis.compare.prepare import complete_units, samples_of, without_round_off
+from nofluke.analysis.compare.prepare import (
+    Versions,
+    complete_units,
+    complete_versions,
+    samples_of,
+    without_round_off,
+)
 from nofluke.analysis.compare.request import Request
 from nofluke.analysis.compare.results import Comparison
 from nofluke.analysis.compare.robustness import flips
@@ -15,39 +22,35 @@ from nofluke.analysis.compare.suite import Suite
 from nofluke.model.errors import InputError, Notice, notice
 from nofluke.model.experiment import Experiment
 from nofluke.model.progress import track
-from nofluke.stats.numerics import quiet, unit
+from nofluke.stats.numerics import quantiles, quiet, unit
 from nofluke.stats.results import Values
 from nofluke.wording import message
 
 MOST_TESTS = 1_000_000  # of pairs within problems
+_TESTS_AT_ONCE = 3000
 
 
-def compare_suite(
-    experiment: Experiment, measured: Experiment, request: Request
-) -> tuple[Suite, list[Notice]]:
-    options = request.options
+def compare_suite(versions: Versions[Experiment], request: Request) -> tuple[Suite, list[Notice]]:
+    experiment, options = versions.tested, request.options
     if options.summary == "median" and experiment.reported_sd is not None:
         raise InputError("compare.error.needs_runs", method="--summary median")
     repeated = experiment.values.shape[2] > 1 or bool(experiment.reported_runs)
     across_request, within_request = _by_level(request, experiment) if repeated else (request, request)
-    table, notices = complete_units(summarised(experiment, options.summary, options.control), across_request)
+    tables = versions.map(lambda each: summarised(each, options.summary, options.control))
+    tables, notices = complete_versions(tables, across_request)
     failing = [
         name for name, fails in zip(experiment.problems, with_failures(experiment), strict=True) if fails
     ]
     if failing and options.summary == "mean":
         notices.append(notice("compare.notice.medians_for_failures", problems=failing))
-    as_measured = None
-    if measured is not experiment:
-        as_measured = complete_units(summarised(measured, options.summary, options.control), across_request)[
-            0
-        ]
-    across = compare_samples(table, across_request, as_measured)
+    (across,) = compare_samples([tables], across_request)
     other = None
     if experiment.values.shape[2] > 2:
         name = "median" if options.summary == "mean" else "mean"
         other = name, complete_units(summarised(experiment, name, options.control), across_request)[0]
-    problems = _within_problems(experiment, measured, within_request) if repeated else ()
-    return Suite(measured, request, across, problems, tuple(flips(across, across_request, other))), notices
+    problems = _within_problems(versions, within_request) if repeated else ()
+    flipped = tuple(flips(across, across_request, other))
+    return Suite(versions.measured, request, across, problems, flipped), notices
 
 
 def _by_level(request: Request, experiment: Experiment) -> tuple[Request, Request]:
@@ -99,21 +102,26 @@ def summarised(experiment: Experiment, summary: str, control: str | None) -> Sam
     return samples.keeping(samples.present.any(axis=1))
 
 
-def _within_problems(
-    experiment: Experiment, measured: Experiment, request: Request
-) -> tuple[Comparison, ...]:
+def _within_problems(versions: Versions[Experiment], request: Request) -> tuple[Comparison, ...]:
+    experiment = versions.tested
     control, groups, count = request.options.control, len(experiment.groups), len(experiment.problems)
     tests = count * (groups - 1 if control else groups * (groups - 1) // 2)
     if tests > MOST_TESTS:
         raise InputError("compare.error.too_many_tests", tests=tests, limit=MOST_TESTS)
-    found = []
-    for index in track(range(count), count, message("compare.progress.problems")):
-        samples = samples_of(experiment, index, control)
-        if (
-            len(samples.names) > 1
-            and samples.sizes.max() > 1
-            and (control is None or control in samples.names)
-        ):
-            as_measured = None if measured is experiment else samples_of(measured, index, control)
-            found.append(compare_samples(samples, request, as_measured))
-    return tuple(found)
+    problems = [versions.map(partial(samples_of, index=index, control=control)) for index in range(count)]
+    stacks = list(_stacks([each.tested for each in problems], control))
+    found: dict[int, Comparison] = {}
+    for stack in track(stacks, len(stacks), message("compare.progress.problems")):
+        found |= zip(stack, compare_samples([problems[index] for index in stack], request), strict=True)
+    return tuple(found[index] for index in sorted(found))
+
+
+def _stacks(problems: Sequence[Samples], control: str | None) -> Iterator[list[int]]:
+    """The problems that hold something to compare, those with the same groups and gaps together."""
+    alike: dict[tuple[object, ...], list[int]] = {}
+    for index, samples in enumerate(problems):
+        if len(samples.names) > 1 and samples.sizes.max() > 1 and control in (None, *samples.names):
+            alike.setdefault((samples.names, samples.present.tobytes()), []).append(index)
+    for indices in alike.values():
+        step = max(1, _TESTS_AT_ONCE // len(problems[indices[0]].pairs[0]))
+        yield from (indices[start : start + step] for start in range(0, len(indices), step))

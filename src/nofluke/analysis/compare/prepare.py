@@ -1,6 +1,8 @@
 """From an experiment to the samples that are tested."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import special
@@ -13,6 +15,34 @@ from nofluke.model.experiment import Experiment, Floats
 from nofluke.stats.numerics import gather, quiet
 from nofluke.stats.samples import Moments
 from nofluke.stats.spreads import box_cox
+
+_Data = TypeVar("_Data")
+_Made = TypeVar("_Made")
+
+
+class Versions(NamedTuple, Generic[_Data]):
+    """The forms of the same data that a comparison needs."""
+
+    tested: _Data
+    measured: _Data  # before any transform; without one, `tested` itself
+    alternatives: tuple[_Data, ...]  # in each of which a difference must hold too
+
+    def map(self, make: Callable[[_Data], _Made]) -> "Versions[_Made]":
+        tested = make(self.tested)
+        measured = tested if self.measured is self.tested else make(self.measured)
+        return Versions(tested, measured, tuple(map(make, self.alternatives)))
+
+
+def prepared(experiment: Experiment, request: Request) -> tuple[Versions[Experiment], list[Notice]]:
+    measured, notices = cleaned(experiment, request)
+    tested = measured
+    others = [
+        cleaned(replace(experiment, values=each, offset=0.0), request)[0] for each in experiment.alternatives
+    ]
+    if transform := request.options.transform:
+        tested, how = _transformed(measured, transform)
+        others, notices = [_transformed(each, transform)[0] for each in others], [*notices, how]
+    return Versions(tested, measured, tuple(others)), notices
 
 
 @quiet
@@ -34,7 +64,7 @@ def without_round_off(values: Floats, offset: float) -> tuple[Floats, int]:
 
 def cleaned(experiment: Experiment, request: Request) -> tuple[Experiment, list[Notice]]:
     """The experiment with round-off tied, once it is known to hold something to compare."""
-    held = (~np.isnan(experiment.values)).sum(axis=(0, 2)).tolist()
+    held = np.ravel(~np.isnan(experiment.values).all(axis=(0, 2)))
     names = [name for name, has_values in zip(experiment.groups, held, strict=True) if has_values]
     if len(names) < 2:
         raise InputError("compare.error.one_group", names=names or list(experiment.groups))
@@ -53,7 +83,7 @@ def cleaned(experiment: Experiment, request: Request) -> tuple[Experiment, list[
     return experiment, notices
 
 
-def transformed(experiment: Experiment, transform: str) -> tuple[Experiment, Notice]:
+def _transformed(experiment: Experiment, transform: str) -> tuple[Experiment, Notice]:
     values = experiment.values + experiment.offset
     if experiment.reported_sd is not None:
         raise InputError("compare.error.needs_runs", method="--transform")
@@ -112,3 +142,10 @@ def complete_units(samples: Samples, request: Request) -> tuple[Samples, list[No
     key = "compare.notice.problems_dropped" if samples.across else "compare.notice.runs_dropped"
     count = int((~whole).sum())
     return samples.keeping_units(whole), [notice(key, count=count, dropped=dropped, names=lacking)]
+
+
+def complete_versions(
+    versions: Versions[Samples], request: Request
+) -> tuple[Versions[Samples], list[Notice]]:
+    completed = versions.map(lambda samples: complete_units(samples, request))
+    return completed.map(lambda found: found[0]), completed.tested[1]

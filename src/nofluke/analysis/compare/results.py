@@ -25,7 +25,7 @@ class Test(NamedTuple):
     statistic: float
     pvalue: float
     df: tuple[float, ...] = ()
-    obtained: str = "distribution"
+    obtained: str | None = "distribution"
     details: Mapping[str, Any] = {}
 
 
@@ -40,7 +40,7 @@ class Pair(NamedTuple):
     pvalue_adjusted: float  # the value that decides
     statistic: float
     df: float
-    obtained: str
+    obtained: str | None
     difference: float
     ci_low: float
     ci_high: float

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nofluke.analysis.compare.pairwise import adjusted, judged, tested_pairs
+from nofluke.analysis.compare.pairwise import adjusted, tested_pairs, two_sample_key
 from nofluke.analysis.compare.request import Request
 from nofluke.analysis.compare.results import Comparison, Plan
 from nofluke.analysis.compare.samples import Samples
+from nofluke.stats.method import summary_taken
+from nofluke.stats.paired_ranks import SignedRanks, without_each_pair
 from nofluke.stats.registry import METHODS
 from nofluke.stats.results import Array
 
@@ -30,9 +33,11 @@ class Flip(NamedTuple):
 def flips(main: Comparison, request: Request, other_summary: tuple[str, Samples] | None) -> list[Flip]:
     samples, plan = main.samples, main.plan
     differs = np.array([pair.verdict == "differs" for pair in main.pairs])
+    standing = np.array([pair.pvalue_unconfirmed is None for pair in main.pairs])
     trials: list[tuple[Change, tuple[str, ...], Array]] = []
     if samples.complete and samples.values.shape[1] > 2:
-        trials.append(("problem", samples.units, _without_each_problem(main, request)))
+        left_out, pvalues = _without_each_problem(main, request)
+        trials.append(("problem", tuple(samples.units[index] for index in left_out), pvalues))
     if len(samples.names) > 2:
         trials.append(("rival", samples.names, np.array(list(_without_each_rival(main, request)))))
     if other_summary:
@@ -42,48 +47,62 @@ def flips(main: Comparison, request: Request, other_summary: tuple[str, Samples]
     trials.append(("test", (other,), _repeated(main, samples, other_plan, request)))
     found = []
     for change, causes, pvalues in trials:
-        flipped = ((pvalues <= request.options.alpha) != differs) & ~np.isnan(pvalues)
-        for index in np.flatnonzero(flipped.any(axis=0)):
-            pair, these = main.pairs[index], tuple(causes[i] for i in np.flatnonzero(flipped[:, index]))
-            found.append(Flip(pair.a, pair.b, bool(differs[index]), change, these))
+        flipped = ((pvalues <= request.options.alpha) != differs) & ~np.isnan(pvalues) & standing
+        for index in np.flatnonzero(flipped.any(axis=0)).tolist():
+            pair, these = main.pairs[index], tuple(compress(causes, flipped[:, index].tolist()))
+            found.append(Flip(pair.a, pair.b, pair.verdict == "differs", change, these))
     return found
 
 
 def _repeated(main: Comparison, samples: Samples, plan: Plan, request: Request) -> Array:
     """One row of adjusted p-values. A significant difference the other way counts as none."""
     request = Request(replace(request.options, zeros="drop"))
-    pairs = judged(samples, plan, tested_pairs(samples, plan, request), request, sizes=False)
-    reversed_ = [
-        old.verdict == "differs" and old.lower != new.lower
-        for old, new in zip(main.pairs, pairs, strict=True)
+    tested = tested_pairs(samples, plan, request)
+    claimed = [(pair.verdict == "differs") * (-1 if pair.lower == pair.a else 1) for pair in main.pairs]
+    return np.where((tested.direction != claimed) & np.not_equal(claimed, 0), 1.0, tested.pvalue_adjusted)[
+        None
     ]
-    return np.where(reversed_, 1.0, [[pair.pvalue_adjusted for pair in pairs]])
 
 
-def _without_each_problem(main: Comparison, request: Request) -> Array:
-    """(problem, pair) adjusted p-values."""
+def _without_each_problem(main: Comparison, request: Request) -> tuple[Array, Array]:
+    """The problems left out, and the adjusted p-values (problem, pair) without each."""
     samples, plan, options = main.samples, main.plan, request.options
-    count = samples.values.shape[1]
-    if count**2 > _WORK:
-        return np.empty((0, len(main.pairs)))
-    others = np.arange(count - 1) + (np.arange(count - 1) >= np.arange(count)[:, None])
-    if METHODS[plan.pairs].kind == "posthoc":
+    method, count = METHODS[two_sample_key(plan.pairs)], samples.values.shape[1]
+    problems, nothing = np.arange(count), (np.arange(0), np.empty((0, len(main.pairs))))
+
+    def without_each(rows: Array) -> Array:
+        return rows[..., problems[:-1] + (problems[:-1] >= problems[:, None])]
+
+    if method.kind == "posthoc":
         if len(samples.names) * count**2 > _WORK:
-            return np.empty((0, len(main.pairs)))
-        tables = (replace(samples, values=samples.values[:, kept]) for kept in others)
-        return np.array([tested_pairs(table, plan, request).pvalue_adjusted for table in tables])
-    # One of n problems moves z by at most about 3.5 / sqrt(n), so pairs far from the level keep their p.
+            return nothing
+        tables = replace(samples, values=without_each(samples.values).swapaxes(0, 1))
+        return problems, tested_pairs(tables, plan, request).pvalue_adjusted
+    own, near = _close_calls(main, options.alpha)
+    near = near[: int(_WORK / count**2)]
+    if not near.size:
+        return nothing
+    x, y = (samples.values[side[near]] for side in samples.pairs)
+    by_ranks = summary_taken(method.function) is SignedRanks
+    fewer = [without_each_pair(x, y)] if by_ranks else [without_each(x), without_each(y)]
+    changed = request.run(method.key, *fewer, alternative=options.alternative).pvalue.T
+    if count * len(own) > _WORK / 8:
+        influence = np.abs(changed / np.maximum(own[near], 1e-300) - 1).max(1)
+        problems = np.sort(np.argsort(-influence, kind="stable")[: max(int(_WORK / 8 / len(own)), 2)])
+    pvalues = np.tile(own, (len(problems), 1))
+    pvalues[:, near] = changed[problems]
+    return problems, adjusted(pvalues, plan.adjust)
+
+
+def _close_calls(main: Comparison, alpha: float) -> tuple[Array, Array]:
+    """Each pair's own p-value, and the pairs that one problem might turn, closest first.
+
+    One of n problems moves z by at most about 3.5 / sqrt(n), so pairs far from the level keep their p.
+    """
     own, deciding = np.array([(pair.pvalue, pair.pvalue_adjusted) for pair in main.pairs]).T
-    (unequal,) = samples.for_each_pair(lambda x, y: ((x != y).sum(axis=-1),))
-    distance = np.abs(np.log(np.maximum(deciding, 1e-300) / options.alpha))
-    near = np.flatnonzero((distance * np.sqrt(unequal) < 12) & (own < 10 * options.alpha))
-    near = near[np.argsort(distance[near], kind="stable")][: int(_WORK / count**2)]
-    pvalues = np.tile(own, (count, 1))
-    key = "sign_test" if plan.pairs == "mcnemar_exact" else plan.pairs
-    for index in near:
-        x, y = (samples.values[side[index]][others] for side in samples.pairs)
-        pvalues[:, index] = request.run(key, x, y, alternative=options.alternative).pvalue
-    return adjusted(pvalues, plan.adjust) if near.size else np.empty((0, len(own)))
+    signs, distance = main.samples.signed_ranks, np.abs(np.log(np.maximum(deciding, 1e-300) / alpha))
+    (near,) = ((distance * np.sqrt(signs.wins + signs.losses) < 12) & (own < 10 * alpha)).nonzero()
+    return own, near[np.argsort(distance[near], kind="stable")]
 
 
 def _without_each_rival(main: Comparison, request: Request) -> Iterator[Array]:

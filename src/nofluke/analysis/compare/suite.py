@@ -1,13 +1,13 @@
 """What a suite showed, with the summaries that are drawn from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nofluke.analysis.compare.describe import block_ranks, describe
+from nofluke.analysis.compare.describe import describe, unit_ranks
 from nofluke.analysis.compare.prepare import samples_of
 from nofluke.analysis.compare.request import Request
 from nofluke.analysis.compare.results import Comparison, Group
@@ -90,23 +90,18 @@ class Suite:
             return []
         samples, options = self.across.samples, self.request.options
         level, seed = 1 - options.alpha, options.seed
-        ranks, places = rank_intervals(block_ranks(samples.keeping_units(samples.whole_units)), level, seed)
-        rows = {}
-        for index, scores in enumerate(
-            track(self.scores, len(self.scores), message("compare.progress.bootstrap"))
-        ):
-            # Without repeated runs, the problems are what varies.
-            strata = [runs[~np.isnan(runs)] for runs in scores] if scores.shape[1] > 1 else [scores[:, 0]]
-            iqm = stratified_iqm(strata, level, seed)
-            rows[samples.names[index]] = Standing._make(
-                [
-                    samples.names[index],
-                    *(float(each[index]) for each in (ranks.estimate, ranks.ci_low, ranks.ci_high)),
-                    *(int(each[index]) for each in (places.ci_low, places.ci_high)),
-                    *map(float, (iqm.estimate, iqm.ci_low, iqm.ci_high)),
-                ]
-            )
-        return [rows[group.name] for group in self.across.groups]
+        ranks, places = rank_intervals(unit_ranks(samples.keeping_units(samples.whole_units)), level, seed)
+        means = _interquartile_means(self.scores, level, seed)
+        columns = (
+            ranks.estimate,
+            ranks.ci_low,
+            ranks.ci_high,
+            places.ci_low.astype(int),
+            places.ci_high.astype(int),
+        )
+        rows = zip(samples.names, *(column.tolist() for column in (*columns, *means.T)), strict=True)
+        named = {row[0]: Standing._make(row) for row in rows}
+        return [named[group.name] for group in self.across.groups]
 
     @cached_property
     def profiles(self) -> tuple[Floats, dict[str, Floats]]:
@@ -131,10 +126,22 @@ class Suite:
         }
 
 
+def _interquartile_means(scores: Floats, level: float, seed: int) -> Floats:
+    """For each group, the estimate and its limits. Without repeated runs, the problems are what varies."""
+    strata = np.sort(scores if scores.shape[2] > 1 else scores.swapaxes(1, 2))
+    sizes, found = (~np.isnan(strata)).sum(2), np.empty((len(scores), 3))
+    patterns = np.unique(sizes, axis=0)
+    for pattern in track(patterns, len(patterns), message("compare.progress.bootstrap")):
+        alike = (sizes == pattern).all(1)
+        runs = strata[alike][~np.isnan(strata[alike])].reshape(alike.sum(), -1)
+        found[alike] = np.transpose(astuple(stratified_iqm(runs, pattern, level, seed)))
+    return found
+
+
 def _as_reported(experiment: Experiment, index: int) -> Sequence[Group]:
     values = experiment.values[index]
     if values.shape[1] > 1:
-        return () if np.isnan(values).all() else describe(samples_of(experiment, index, None), (), True)
+        return () if np.isnan(values).all() else describe(samples_of(experiment, index, None), True)[0]
     means = (values[:, 0] + experiment.offset).tolist()
     sds = [np.nan] * len(means) if experiment.reported_sd is None else experiment.reported_sd[index].tolist()
     rows = zip(experiment.groups, means, sds, strict=True)

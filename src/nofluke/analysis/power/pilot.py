@@ -15,8 +15,8 @@ from nofluke.stats.anova import fit_blocks, within_groups
 from nofluke.stats.effects import standardised
 from nofluke.stats.numerics import quiet
 from nofluke.stats.power import rank_share, smallest_effect
+from nofluke.stats.registry import METHODS
 from nofluke.stats.results import Array, Values
-from nofluke.stats.samples import group_moments
 
 
 class Observed(NamedTuple):
@@ -72,13 +72,10 @@ def _pair_effect(x: Values, y: Values, design: Design) -> Array:
 def _overall_effect(samples: Samples, design: Design) -> list[float]:
     k, paired = design.groups, design.paired
     if design.ranks:
-        found = (stats.kendalls_w if paired else stats.rank_epsilon_squared)(
-            samples.arguments, conf_level=1 - design.alpha
-        )
+        method = METHODS["kendalls_w" if paired else "rank_epsilon_squared"]
     else:
-        found = (stats.partial_eta_squared if paired else stats.eta_squared)(
-            samples.arguments, conf_level=1 - design.alpha
-        )
+        method = METHODS["partial_eta_squared" if paired else "eta_squared"]
+    found = method.function(samples.for_method(method), conf_level=1 - design.alpha)
 
     def effect(share: float) -> float:
         if not share > 0:
@@ -99,4 +96,4 @@ def pilot_sd(samples: Samples, design: Design) -> float:
     """Of a run within its group or, where runs are paired, of a difference; pooled over the groups."""
     if design.paired:
         return float(fit_blocks(samples.values)[2].sd * np.sqrt(2))
-    return float(within_groups(group_moments((samples.arguments,))).sd)
+    return float(within_groups(samples.moments).sd)

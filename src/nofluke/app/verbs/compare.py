@@ -1,6 +1,6 @@
 from typing import Any
 
-from nofluke.analysis.compare import compare_experiments
+from nofluke.analysis.compare.analyse import compare_experiments
 from nofluke.analysis.compare.request import Request
 from nofluke.app.report import Report
 from nofluke.options.compare import CompareOptions

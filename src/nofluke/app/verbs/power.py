@@ -1,7 +1,7 @@
 from dataclasses import replace
 from typing import Any
 
-from nofluke.analysis.power import plan_sizes
+from nofluke.analysis.power.analyse import plan_sizes
 from nofluke.app.report import Report
 from nofluke.options.power import PowerOptions
 from nofluke.read.experiments import read_experiments

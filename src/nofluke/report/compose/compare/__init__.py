@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nofluke.analysis.compare import CompareResult, Part
+from nofluke.analysis.compare.analyse import CompareResult, Part
 from nofluke.analysis.compare.results import Comparison
 from nofluke.analysis.compare.suite import Suite
 from nofluke.options.compare import CompareOptions
@@ -22,9 +22,7 @@ _MOST_ROWS = 300  # of a table of pairs or tests in a report; the JSON holds the
 
 
 def sections(result: CompareResult, lang: Lang) -> list[Section]:
-    return in_parts(
-        [(part.experiment.part, _sections(part, result.options, lang)) for part in result.parts], lang
-    )
+    return in_parts([(part.name, _sections(part, result.options, lang)) for part in result.parts], lang)
 
 
 def _sections(part: Part, options: CompareOptions, lang: Lang) -> list[Section]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nofluke.analysis.compare import Part
-from nofluke.analysis.compare.describe import differing
+from nofluke.analysis.compare.analyse import Part
 from nofluke.analysis.compare.doubts import method_name, pair_name
 from nofluke.analysis.compare.results import Comparison
 from nofluke.analysis.compare.suite import Suite
+from nofluke.analysis.verdicts import differing
 from nofluke.options.compare import CompareOptions
 from nofluke.report.compose.compare.statements import chief_pairs, pair_method
 from nofluke.report.compose.compare.tables import difference_kind, wins_ties_losses

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from nofluke.analysis.compare import Part
+from nofluke.analysis.compare.analyse import Part
 from nofluke.analysis.compare.doubts import method_name
 from nofluke.analysis.compare.results import Comparison, Pair
 from nofluke.options.compare import CompareOptions

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nofluke.analysis.compare import CompareResult, Part
+from nofluke.analysis.compare.analyse import CompareResult, Part
 from nofluke.analysis.compare.doubts import method_name
 from nofluke.analysis.compare.request import Request
 from nofluke.options.compare import CompareOptions
 from nofluke.report.compose.compare import statements, suite_tables, tables
-from nofluke.report.compose.shared import direction, first_screen, paragraph
+from nofluke.report.compose.shared import direction, first_screen, paragraph, screen_of_parts
 from nofluke.report.document import Column, Paragraph, Summary, Table
 from nofluke.wording import Lang, say, sentences
 from nofluke.wording.inline import Strong, Text
@@ -29,27 +29,26 @@ def summary(result: CompareResult, lang: Lang) -> Summary:
             sentences(read, lang), list(_one_part(parts[0], result.request, lang)), result.notices, lang
         )
     read.append(say("compare.read.parts", lang, count=len(parts)))
-    verdicts = []
-    for part in parts:
-        text = sentences(_problem_verdicts(part, lang) or [_verdict(part, result.options, lang)], lang)
-        verdicts.append(Paragraph(say("common.of_parts", lang, parts=[part.experiment.part], text=text)))
-    return first_screen(sentences(read, lang), verdicts, result.notices, lang)
+    verdicts = [
+        (part.name, _problem_verdicts(part, lang) or _verdict(part, result.options, lang)) for part in parts
+    ]
+    return screen_of_parts(sentences(read, lang), verdicts, result.notices, lang)
 
 
-def _verdict(part: Part, options: CompareOptions, lang: Lang) -> Text:
+def _verdict(part: Part, options: CompareOptions, lang: Lang) -> list[Text]:
     found, sided = part.main, options.alternative != "two-sided"
     if _only_by_problem(part):
-        return (Strong(say("compare.suite.too_few", lang)),)
+        return [(Strong(say("compare.suite.too_few", lang)),)]
     said = [(Strong(statements.headline(found).text(lang)),), statements.test_statement(found.test, lang)]
     if sided:
         said.append(say(f"compare.test.{options.alternative}", lang))
     elif (
         found.plan.test
-        and found.test.pvalue < options.alpha
+        and found.test.pvalue <= options.alpha
         and all(p.verdict != "differs" for p in found.pairs)
     ):
         said.append(say("compare.test.overall_only", lang))
-    return sentences(said, lang)
+    return said
 
 
 def _only_by_problem(part: Part) -> bool:
@@ -66,7 +65,7 @@ def _problem_verdicts(part: Part, lang: Lang) -> list[Text]:
 def _one_part(part: Part, request: Request, lang: Lang) -> Iterator[Paragraph | Table]:
     found, suite, options = part.main, part.suite, request.options
     yield paragraph(
-        [_verdict(part, options, lang), statements.equivalence(found.pairs, options.margin, lang)], lang
+        [*_verdict(part, options, lang), statements.equivalence(found.pairs, options.margin, lang)], lang
     )
     yield from map(Paragraph, _problem_verdicts(part, lang))
     pairs = statements.chief_pairs(found, _MOST_PAIRS)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from nofluke.analysis.compare import Part
+from nofluke.analysis.compare.analyse import Part
 from nofluke.analysis.compare.doubts import method_name, pair_name
 from nofluke.analysis.compare.results import Comparison, Pair, Test
 from nofluke.stats.registry import METHODS

@@ -12,7 +12,6 @@ from nofluke.options.compare import CompareOptions
 from nofluke.report.compose.compare.statements import pair_method, statistic_value, symbol
 from nofluke.report.compose.shared import columns, confidence
 from nofluke.report.document import Cell, Column, Table
-from nofluke.stats.numerics import subtract
 from nofluke.stats.registry import METHODS
 from nofluke.wording import Lang, capitalised, say, sentences
 from nofluke.wording.inline import Interval, Number, PValue, Style, Text
@@ -87,13 +86,9 @@ def interval(low: float, high: float, digits: int = 3, style: Style = "auto") ->
 
 def wins_ties_losses(found: Comparison) -> dict[tuple[str, str], tuple[int, int, int]]:
     """For each pair, on how many problems `a` is better (lower, with no direction), level and worse."""
-    sign = -1 if found.samples.better == "high" else 1
-
-    def counts(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, ...]:
-        gaps = sign * subtract(x, y)[0]
-        return (gaps < 0).sum(-1), (gaps == 0).sum(-1), (gaps > 0).sum(-1)
-
-    rows = zip(*(column.tolist() for column in found.samples.for_each_pair(counts)), strict=True)
+    signs = found.samples.signed_ranks
+    counts = (signs.losses, signs.level, signs.wins)[:: -1 if found.samples.better == "high" else 1]
+    rows = zip(*(column.astype(int).tolist() for column in counts), strict=True)
     return {(pair.a, pair.b): row for pair, row in zip(found.pairs, rows, strict=True)}
 
 
