@@ -50,7 +50,7 @@ def test_a_table_of_powers_has_no_small_superscripts():
 
 
 def test_a_suite_of_ten_takes_two_parts_that_each_stay_on_a_page():
-    layout = lay_out(wide_table(10, 30))
+    layout = lay_out(set_columns(wide_table(10, 30), PAGE), 1)
     assert [(len(part), layout.unbroken(part)) for part in layout.parts] == [(6, [range(30)])] * 2
 
 

@@ -5,7 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from nofluke.render.page import TableLayout, lay_out
+from nofluke.render.layout import Part, set_columns
+from nofluke.render.page import PAGE, TableLayout, lay_out
 from nofluke.report.document import Document, Figure, Paragraph, Table
 from nofluke.wording import say
 from nofluke.wording.inline import Strong, Text, plain
@@ -28,7 +29,7 @@ class Edition:
         self.source = source
         self.linked: dict[str, str | bytes] = {}  # the files that a rendered text refers to
         self._figure_folder = figure_folder
-        self._layouts: dict[str, TableLayout] = {}
+        self._columns: dict[int, Part] = {}
         self._sheets: dict[str, list[Sheet]] = {}
 
     @property
@@ -75,10 +76,13 @@ class Edition:
     def number(self, block: Table | Figure) -> int:
         return self._numbers[id(block)]
 
+    def columns(self, table: Table) -> Part:
+        if id(table) not in self._columns:  # an abridged table in the summary has the full one's name
+            self._columns[id(table)] = set_columns(table, PAGE)
+        return self._columns[id(table)]
+
     def layout(self, table: Table) -> TableLayout:
-        if table.name not in self._layouts:
-            self._layouts[table.name] = lay_out(table)
-        return self._layouts[table.name]
+        return lay_out(self.columns(table), table.key_columns)
 
     def sheets(self, figure: Figure) -> "list[Sheet]":
         from nofluke.render.figures import sheets

@@ -9,8 +9,8 @@ from markupsafe import Markup, escape
 
 from nofluke.render.bibliography import cited
 from nofluke.render.edition import TEMPLATES, Edition
-from nofluke.render.layout import has_spans, rows_of, set_columns, spans
-from nofluke.render.page import DIGIT, PAGE
+from nofluke.render.layout import has_spans, rows_of, spans
+from nofluke.render.page import DIGIT
 from nofluke.render.text_runs import Run, runs, unstyled
 
 _TAGS = {"symbol": "i", "subscript": "sub", "superscript": "sup", "code": "code"}
@@ -41,7 +41,6 @@ def _templates() -> Environment:
         "unstyled": unstyled,
         "cited": cited,
         "kind": lambda block: type(block).__name__,
-        "columns": lambda table: set_columns(table, PAGE),
         "spans": spans,
         "has_spans": has_spans,
         "rows": rows_of,

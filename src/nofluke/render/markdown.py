@@ -6,8 +6,7 @@ from itertools import groupby
 
 from nofluke.render.bibliography import cited
 from nofluke.render.edition import Edition
-from nofluke.render.layout import rows_of, set_columns
-from nofluke.render.page import PAGE
+from nofluke.render.layout import Part, rows_of
 from nofluke.render.text_runs import Run, runs
 from nofluke.report.document import Block, Cell, Figure, Paragraph, Table
 
@@ -43,7 +42,7 @@ def _block(block: Block, edition: Edition) -> Iterator[str]:
             yield _text(block.text)
         case Table():
             yield _text(edition.caption(block))
-            yield "\n".join(f"| {' | '.join(row)} |" for row in _rows(block))
+            yield "\n".join(f"| {' | '.join(row)} |" for row in _rows(edition.columns(block)))
             if block.note:
                 yield _text(edition.note(block))
         case Figure():
@@ -52,8 +51,7 @@ def _block(block: Block, edition: Edition) -> Iterator[str]:
             yield _text(edition.caption(block))
 
 
-def _rows(table: Table) -> Iterator[list[str]]:
-    columns = set_columns(table, PAGE)
+def _rows(columns: Part) -> Iterator[list[str]]:
     yield [" ".join(filter(None, [_cell(c.group.runs), _cell(c.header.runs)])) for c in columns]
     yield ["--:" if column.numeric else ":--" for column in columns]
     for row in rows_of(columns):

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from nofluke.render.layout import Entry, Medium, Part, SetColumn, divide, rows_of, set_columns, total_width
+from nofluke.render.layout import Entry, Medium, Part, SetColumn, divide, rows_of, total_width
 from nofluke.render.text_runs import Run, runs
 from nofluke.render.wrapping import wrap
-from nofluke.report.document import Table
 from nofluke.wording.inline import Text
 
 # A4 with 20 mm margins, in points.
@@ -93,15 +92,14 @@ def _run_width(run: Run) -> float:
 PAGE = Medium(_measure, gap=12, snug=130)
 
 
-def lay_out(table: Table) -> TableLayout:
+def lay_out(columns: Part, key_columns: int) -> TableLayout:
     """The fewest parts that fit the page's width, in the largest type that needs no more of them."""
-    columns = set_columns(table, PAGE)
     layouts = []
     for size in TABLE_SIZES:
         room = 0.98 * TEXT_WIDTH * 10 / size - PAGE.gap
         # Unlike a terminal, a page has an edge: a name longer than this is broken across lines.
         bounded = [replace(column, narrowest=min(column.narrowest, 0.45 * room)) for column in columns]
-        layouts.append(TableLayout(size, divide(bounded, table.key_columns, room, PAGE)))
+        layouts.append(TableLayout(size, divide(bounded, key_columns, room, PAGE)))
     return min(layouts, key=lambda layout: len(layout.parts))
 
 

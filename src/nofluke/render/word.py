@@ -4,7 +4,6 @@ import io
 import zipfile
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
 
 import docx
 from docx.document import Document as WordDocument
@@ -16,7 +15,7 @@ from nofluke.render.bibliography import cited
 from nofluke.render.edition import TEMPLATES, Edition
 from nofluke.render.page import MARGIN, TEXT_WIDTH, picture_size
 from nofluke.render.text_runs import unstyled
-from nofluke.render.word_xml import caption, field, paragraph, table
+from nofluke.render.word_xml import caption, field, paragraph, picture, table
 from nofluke.report.document import Block, Figure, Paragraph, Table
 from nofluke.wording.inline import Strong
 
@@ -25,11 +24,10 @@ _NO_DATE = datetime(2000, 1, 1)
 
 def render(edition: Edition) -> bytes:
     word = _blank(edition)
-    for xml in _body(word, edition):
-        word.element.body.sectPr.addprevious(_element(xml))
+    body = "".join(_body(word, edition))
     saved = io.BytesIO()
     word.save(saved)
-    return _without_dates(saved)
+    return _repacked(saved, body)
 
 
 def _blank(edition: Edition) -> WordDocument:
@@ -39,7 +37,7 @@ def _blank(edition: Edition) -> WordDocument:
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Pt(MARGIN)
     page.footer_distance = Pt(MARGIN / 2)
-    page.footer.paragraphs[0]._p.append(_element(field("PAGE", "1")))
+    page.footer.paragraphs[0]._p.extend(parse_xml(f"<w:p {nsdecls('w')}>{field('PAGE', '1')}</w:p>"))
     for mode in word.settings.element.xpath("//w:compatSetting[@w:name='compatibilityMode']"):
         mode.set(qn("w:val"), "15")  # or Word opens it in "Compatibility Mode"
     about = word.core_properties
@@ -78,21 +76,24 @@ def _block(block: Block, word: WordDocument, edition: Edition) -> Iterator[str]:
         case Figure():
             for index, sheet in enumerate(edition.sheets(block)):
                 width, _ = picture_size(sheet.width, sheet.height)
-                run = word.add_paragraph(style="Picture").add_run()
-                picture = run.add_picture(io.BytesIO(sheet.image("png")), width=Pt(width))
-                picture._inline.docPr.set("descr", unstyled(block.caption))
+                drawing = word.part.new_pic_inline(io.BytesIO(sheet.image("png")), width=Pt(width))
+                drawing.docPr.id = 1000 * edition.number(block) + index  # each needs its own
+                drawing.docPr.set("descr", unstyled(block.caption))
+                yield picture(drawing.xml)
                 yield caption(edition, block, continued=index > 0)
 
 
-def _element(xml: str) -> Any:
-    return parse_xml(f"<w:body {nsdecls('w')}>{xml}</w:body>")[0]
+def _repacked(saved: io.BytesIO, body: str) -> bytes:
+    """With the body put in as text, since lxml takes a minute to adopt a table of 100,000 cells.
 
-
-def _without_dates(saved: io.BytesIO) -> bytes:
-    """A zip file notes when each member was written, so no two saves would be equal."""
+    A zip file also notes when each member was written, so no two saves would be equal.
+    """
     copy = io.BytesIO()
     with zipfile.ZipFile(saved) as dated, zipfile.ZipFile(copy, "w") as undated:
         for name in dated.namelist():
+            content = dated.read(name)
+            if name == "word/document.xml":
+                content = content.replace(b"<w:body>", f"<w:body>{body}".encode())
             method = zipfile.ZIP_STORED if name.endswith(".png") else zipfile.ZIP_DEFLATED
-            undated.writestr(zipfile.ZipInfo(name), dated.read(name), method)
+            undated.writestr(zipfile.ZipInfo(name), content, method)
     return copy.getvalue()

@@ -33,6 +33,10 @@ def paragraph(content: Cell, style: str, *, label: Cell = None, indent: float = 
     return _paragraph(style, sides, lead + _runs(tied(runs(content))))
 
 
+def picture(drawing: str) -> str:
+    return _paragraph("Picture", "", f"<w:r><w:drawing>{drawing}</w:drawing></w:r>")
+
+
 def caption(edition: Edition, block: Table | Figure, *, continued: bool) -> str:
     """The number is Word's own counter, so it follows when the caption is pasted into a paper."""
     number = str(edition.number(block))
@@ -117,7 +121,7 @@ def _rule(side: str, weight: int) -> str:
 
 
 def _runs(text: Iterable[Run]) -> str:
-    """Neighbours that look alike become one run: lxml slows down badly with the number of spaced runs."""
+    """Neighbours that look alike become one run."""
     return "".join(_run("".join(run.text for run in alike), look) for look, alike in groupby(text, _look))
 
 
@@ -129,8 +133,7 @@ def _look(run: Run) -> str:
 
 
 def _run(text: str, look: str) -> str:
-    spaced = ' xml:space="preserve"' * (text != text.strip() or "  " in text)
-    return f"<w:r><w:rPr>{look}</w:rPr><w:t{spaced}>{escape(text)}</w:t></w:r>"
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
 
 def _twips(points: float) -> int:
