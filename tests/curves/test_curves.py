@@ -166,7 +166,13 @@ def test_a_larger_budget_does_not_win_the_race():
     report = nf.curves(data, target=0, better="low")
     assert report.to_dict()["problems"][0]["target"]["pairs"][0]["verdict"] == "not_shown"
     assert "unequal_budgets" in kinds(report)
-    assert nf.curves(crossing(), target=0.08, better="low").problems[0].target.pairs[0].faster == "tortoise"
+    (race,) = nf.curves(crossing(), target=0.08, better="low").problems[0].target.pairs
+    assert (race.verdict, race.lower) == ("differs", "tortoise")
+
+
+def test_three_runs_cannot_win_the_race():
+    (race,) = nf.curves(crossing(3), target=0.08, better="low").problems[0].target.pairs
+    assert (race.verdict, race.pvalue) == ("untestable", pytest.approx(2 / 20))
 
 
 def test_each_doubt_appears_only_when_it_applies():

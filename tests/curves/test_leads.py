@@ -122,5 +122,16 @@ def test_false_leads_are_rare(setting, shape):
     assert lead_rate(setting, shape, 400, np.random.default_rng(0)) <= 0.084
 
 
+@pytest.mark.parametrize(("sizes", "shape"), [((8, 8), "few values"), ((8, 30), "steady order")])
+def test_a_constant_group_makes_no_false_leads(sizes, shape):
+    # Without the continuity correction, 7% or more.
+    assert lead_rate(Setting(sizes, np.inf), shape, 600, np.random.default_rng(0)) <= 0.05
+
+
+@pytest.mark.parametrize("setting", [Setting((8, 8), np.inf), Setting((25, 25), 4, paired=True)], ids=str)
+def test_false_races_are_rare(setting):
+    assert SIMULATION["race_rate"](setting, "skewed", 200, np.random.default_rng(0)) <= 0.09
+
+
 def test_ten_runs_find_a_real_difference():
     assert lead_rate(Setting((10, 10), shift=1.5), "random walk", 200, np.random.default_rng(0)) > 0.9

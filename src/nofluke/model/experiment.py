@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,16 @@ Better: TypeAlias = Literal["low", "high"]
 Pairing: TypeAlias = Literal["independent", "paired", "folds"]
 
 
+class Log(NamedTuple):
+    """Every record of one problem, by run and then step."""
+
+    groups: NDArray[np.intp]
+    runs: NDArray[np.intp]
+    steps: Floats
+    values: Floats
+    since: Floats  # the step after which the value came about: the record's own, where that is known
+
+
 @dataclass(frozen=True)
 class Trace:
     """One problem's convergence curves on a shared step axis, last values carried forward."""
@@ -21,9 +31,9 @@ class Trace:
     steps: Floats  # (step,), increasing
     values: Floats  # (group, run, step); NaN before a run's first record, and for absent runs
     last_steps: Floats  # (group, run): where each run's own record ends
-    # Where `steps` had to be thinned: every record, as flat (group, run, step, value), by run and then step.
-    log: tuple[NDArray[np.intp], NDArray[np.intp], Floats, Floats] | None = None
-    staggered: bool = False  # whether groups were logged at fixed steps that hardly ever coincide
+    log: Log | None = None  # unless all runs were logged at exactly `steps`
+    # Like `values`, with the next record wherever a log kept at intervals leaves open which one applied.
+    following: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,8 @@ class Experiment:
     order: Floats | None = None  # like `values`: when each run was made
     traces: tuple[Trace, ...] = ()  # one per problem, where the data has steps; `values` is then one step
     budgets: Floats | None = None  # like `values`: the evaluations or steps behind each value
+    # Like `values`, with the other groups' records set back to the step of one whose records are older.
+    alternatives: tuple[Floats, ...] = ()  # a difference must hold in each of these too
     reported_sd: Floats | None = None  # (problem, group), where cells were "mean ± SD"
     reported_runs: int | None = None  # the runs behind each such cell
     notices: tuple[Notice, ...] = ()

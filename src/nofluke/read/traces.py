@@ -1,17 +1,16 @@
 """Records along a step axis: each run's value at one step, and its whole curve."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nofluke.model.errors import InputError, Notice, doubt, notice
-from nofluke.model.experiment import Floats, Trace
+from nofluke.model.experiment import Floats, Log, Trace
+from nofluke.read.intervals import Logs
 from nofluke.read.labels import Codes, Labels, combine, factorize, starts_of_stretches
 from nofluke.read.limits import MAX_STEPS, check_limit
 from nofluke.read.records import Records
-
-_SCHEDULED = 0.8  # the share of a group's records that lie on steps common to its runs
-_FEWEST_SHARED = 4
 
 
 @dataclass(frozen=True)
@@ -35,29 +34,48 @@ class Curves:
         values = np.where(reached > 0, self.values[self.starts + reached - 1], np.nan)
         return replace(self.runs, value=values, step=np.minimum(budgets, step))
 
-    def trace(self, runs: Codes, groups: Codes, places: Codes, shape: tuple[int, ...]) -> Trace:
-        """One problem's `runs`, put at (`groups`, `places`) of an array of `shape`."""
-        starts, lengths = self.starts[runs], (self.ends - self.starts)[runs]
-        rows: Codes | slice = slice(starts[0], starts[0] + lengths.sum())
-        if np.any(starts[1:] != starts[:-1] + lengths[:-1]):
-            rows = np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-        steps, values = self.steps[rows], self.values[rows]
-        grid, log, staggered = steps[: lengths[0]].copy(), None, False
-        if np.all(lengths == len(grid)) and np.all(steps.reshape(len(runs), -1) == grid):
-            curves = values.reshape(len(runs), -1)
-        else:
-            every = np.unique(steps)
-            grid, staggered = _comparable_steps(every, steps, groups, lengths)
-            if len(grid) > max(MAX_STEPS, lengths.max() if 2 * len(steps) > len(grid) * len(runs) else 0):
-                grid = grid[np.linspace(0, len(grid) - 1, MAX_STEPS).round().astype(int)]
-            if len(grid) < len(every):
-                owners = (np.repeat(each, lengths).astype(np.intp) for each in (groups, places))
-                log = (next(owners), next(owners), steps, values)
-            curves = _carried_forward(grid, steps, values, lengths)
+    def alternatives(self, at: float | None) -> list[Floats]:
+        """Where some groups' records are stale, other values of `at` that a difference must hold in too."""
+        limit = np.inf if at is None else at
+        used = self.starts + np.add.reduceat(self.steps <= limit, self.starts, dtype=np.int32) - 1
+        values = np.where(used < self.starts, np.nan, self.values[used])
+        by_group: dict[int, Floats] = defaultdict(values.copy)
+        for runs in self.problems:
+            if np.ptp(self.steps[used[runs]]):
+                for group, evened in self._logs(runs).evened(limit).items():
+                    by_group[group][runs] = evened
+        distinct = {each.tobytes(): each for each in by_group.values()}
+        return [each for key, each in distinct.items() if key != values.tobytes()]
+
+    @property
+    def problems(self) -> list[Codes]:
+        """The runs of each."""
+        problem = self.runs.problem
+        if problem is None:
+            return [np.arange(len(self.starts))]
+        return np.split(np.argsort(problem.codes, kind="stable"), np.cumsum(problem.counts())[:-1])
+
+    def trace(self, runs: Codes, places: Codes, shape: tuple[int, ...]) -> Trace:
+        """One problem's `runs`, put at `places` of their groups in an array of `shape`."""
+        logs = self._logs(runs)
+        grid = logs.steps[: logs.lengths[0]].copy()
+
+        def placed(rows: Floats) -> Floats:
+            array = np.full((*shape, *rows.shape[1:]), np.nan)
+            array[logs.groups, places] = rows
+            return array
+
+        is_table = np.all(logs.lengths == len(grid)) and np.all(logs.steps.reshape(len(runs), -1) == grid)
+        grid = grid if is_table else _thinned(logs.comparable_steps(), logs.lengths)
         check_limit("cells", shape[0] * shape[1] * len(grid), self.runs.source)
-        aligned, last_steps = np.full((*shape, len(grid)), np.nan), np.full(shape, np.nan)
-        aligned[groups, places], last_steps[groups, places] = curves, self.steps[self.ends[runs] - 1]
-        return Trace(grid, aligned, last_steps, log, staggered)
+        last_steps = placed(logs.steps[logs.lasts])
+        if is_table:
+            return Trace(grid, placed(logs.values.reshape(len(runs), -1)), last_steps)
+        latest, following = logs.around(grid)
+        groups, owners = (np.repeat(each, logs.lengths).astype(np.intp) for each in (logs.groups, places))
+        log = Log(groups, owners, logs.steps, logs.values, logs.since)
+        is_known = np.array_equal(latest, following, equal_nan=True)
+        return Trace(grid, placed(latest), last_steps, log, None if is_known else placed(following))
 
     def doubts(self, at: float | None) -> list[Notice]:
         found = []
@@ -65,31 +83,25 @@ class Curves:
             found.append(doubt("read.doubt.beyond_end", at=f"{at:g}", last=f"{self.steps.max():g}"))
         if at is not None and (late := int(np.sum(self.steps[self.starts] > at))):
             found.append(notice("read.notice.late_runs", n=late, at=f"{at:g}"))
-        if at is not None:
-            found += self._stale_at(at)
-        long = self.ends - self.starts > 2
-        first, second = self.values[self.starts], self.values[self.starts + long]
-        unset = long & (first == 0) & (self.values[self.ends - 1] < second) & (second > 0)
-        group = self.runs.group
-        always = np.bincount(group.codes, long & (first == 0)) == group.counts()
-        if names := [
-            group.names[g]
-            for g in np.flatnonzero(always & (np.bincount(group.codes, unset) > group.counts() / 2))
-        ]:
+        if names := self._starting_at_zero():
             found.append(doubt("read.doubt.zero_start", groups=names))
         return found
 
-    def _stale_at(self, at: float) -> list[Notice]:
-        """Groups logged at different fixed steps are not at one budget between their records."""
-        reached = np.add.reduceat(self.steps <= at, self.starts, dtype=np.int32)
-        going = (reached > 0) & (reached < self.ends - self.starts)
-        used, group = self.steps[self.starts + reached - 1], self.runs.group
-        latest = {name: used[going & (group.codes == code)] for code, name in enumerate(group.names)}
-        fixed = {name: own[0] for name, own in latest.items() if len(own) > 2 and np.ptp(own) == 0}
-        if len(set(fixed.values())) < 2:
-            return []
-        name = min(fixed, key=fixed.__getitem__)
-        return [doubt("read.doubt.stale_at", name=name, at=f"{at:g}", step=f"{fixed[name]:g}")]
+    def _starting_at_zero(self) -> list[str]:
+        """The groups whose first record is always 0 and looks unset: most runs then fall from above it."""
+        group = self.runs.group
+        zero = (self.ends - self.starts > 2) & (self.values[self.starts] == 0)
+        second, last = self.values[self.starts + zero], self.values[self.ends - 1]
+        falls = zero & (second > 0) & (last < second)
+        zeros, falling = np.bincount(group.codes, zero), np.bincount(group.codes, falls)
+        return [group.names[g] for g in np.flatnonzero((zeros == group.counts()) & (2 * falling > zeros))]
+
+    def _logs(self, runs: Codes) -> Logs:
+        starts, lengths = self.starts[runs], self.ends[runs] - self.starts[runs]
+        rows: Codes | slice = slice(starts[0], starts[0] + lengths.sum())
+        if np.any(starts[1:] != starts[:-1] + lengths[:-1]):
+            rows = np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+        return Logs(self.steps[rows], self.values[rows], lengths, self.runs.group.codes[runs])
 
 
 def gather_curves(records: Records) -> Curves:
@@ -139,31 +151,9 @@ def _runs_from_restarts(records: Records) -> Labels:
     return Labels(codes, tuple(map(str, range(1, codes.max() + 2)))).take(slice(None))
 
 
-def _comparable_steps(every: Floats, steps: Floats, groups: Codes, lengths: Codes) -> tuple[Floats, bool]:
-    """The steps at which no group's value is stale, and whether that had to be given up.
-
-    A log of improvements holds between its records. One written at fixed steps does not, and comparing
-    there would favour whoever logs more often. If too few steps are shared, the sparsest log's serve.
-    """
-    owners, usable, schedules = np.repeat(groups, lengths), [], []
-    for group, runs in zip(*np.unique(groups, return_counts=True), strict=True):
-        own, counts = np.unique(steps[owners == group], return_counts=True)
-        usual = 2 * counts > runs
-        if runs > 2 and counts[usual].sum() >= _SCHEDULED * counts.sum():
-            schedules.append(schedule := own[usual])
-            usable.append(np.isin(every, schedule) | (every < schedule[0]) | (every > schedule[-1]))
-    if not schedules:
-        return every, False
-    sparsest = int(np.argmax([np.ptp(schedule) / len(schedule) for schedule in schedules]))
-    shared = every[np.all(usable, axis=0)]
-    enough = np.isin(schedules[sparsest], shared).sum() >= min(_FEWEST_SHARED, len(schedules[sparsest]))
-    return (shared, False) if enough else (every[usable[sparsest]], True)
-
-
-def _carried_forward(grid: Floats, steps: Floats, values: Floats, lengths: Codes) -> Floats:
-    """(run, grid): each run's latest value at each step of the grid."""
-    latest = np.full(len(lengths) * len(grid), -1)
-    cells = np.repeat(np.arange(len(lengths)) * len(grid), lengths) + np.searchsorted(grid, steps)
-    np.maximum.at(latest, cells, np.arange(len(steps)))
-    latest = np.maximum.accumulate(latest.reshape(len(lengths), -1), axis=1)
-    return np.where(latest < 0, np.nan, values[latest])
+def _thinned(grid: Floats, lengths: Codes) -> Floats:
+    """At most `MAX_STEPS` steps, unless the runs have records at most of them anyway."""
+    is_dense = len(grid) <= lengths.max() and len(grid) < 2 * lengths.mean()
+    if is_dense or len(grid) <= MAX_STEPS:
+        return grid
+    return grid[np.linspace(0, len(grid) - 1, MAX_STEPS).round().astype(int)]

@@ -13,7 +13,7 @@ from nofluke.stats.ranks import midranks
 from nofluke.stats.results import Array
 
 _FEW_RUNS = 80  # up to here, comparing every two runs beats sorting, and single precision is exact
-_CHUNK = 2**20  # comparisons held at once
+_CHUNK = 2**18  # comparisons held at once
 
 
 @dataclass(frozen=True)
@@ -51,29 +51,41 @@ class Runs:
     def own_balances(self) -> Array:
         if len(self) > _FEW_RUNS:
             return self._sorted_balances(self.values)
-        return self._counted_balances(self)[0]
+        return np.add(*self._counted_balances(self))
 
     def balances(self, other: "Runs") -> tuple[Array, Array]:
         """Of these runs among the other group's, and of those among these."""
-        if max(len(self), len(other)) > _FEW_RUNS:
+        if len(self) < len(other):
+            return other.balances(self)[::-1]
+        if len(self) > _FEW_RUNS:
             pooled = self._sorted_balances(np.concatenate([self.values, other.values]))
             return pooled[: len(self)] - self.own_balances, pooled[len(self) :] - other.own_balances
-        return self._counted_balances(other)
+        own, others = self._counted_balances(other)
+        return own.astype(np.float32), others.astype(np.float32)
 
     def _counted_balances(self, other: "Runs") -> tuple[Array, Array]:
-        rows = max(1, _CHUNK // other.values.size)
-        own, others = np.empty(self.values.shape, np.int8), np.zeros(other.values.shape, np.int8)
-        for start in range(0, len(self), rows):
-            some = slice(start, start + rows)
-            signs = (self.values[some, None] > other._ceiling).view(np.int8)
-            if other is not self:  # within one group, the comparisons the other way are the same ones
-                signs -= (self._ceiling[some, None] < other.values).view(np.int8)
-            signs.sum(axis=1, dtype=np.int8, out=own[some])
+        """A round-robin with a group that is no larger: in round k, its run j meets our run j + k.
+
+        A round compares two unbroken blocks of memory, which is twice as fast as broadcasting each run.
+        """
+        n, m = len(self), len(other)
+        own, others = np.zeros((2 * n, self.values.shape[1]), np.int8), np.zeros(other.values.shape, np.int8)
+        values = _rounds(self.values, m)
+        # Within one group, the comparisons the other way are the same ones.
+        ceilings = None if other is self else _rounds(self._ceilings, m)
+        at_once = max(1, _CHUNK // other.values.size)
+        for start in range(0, n, at_once):
+            rounds = slice(start, start + at_once)
+            signs = (values[rounds] > other._ceilings).view(np.int8)
+            if ceilings is not None:
+                signs -= (ceilings[rounds] < other.values).view(np.int8)
             others -= signs.sum(axis=0, dtype=np.int8)
-        return (own + others if other is self else own).astype(np.float32), others.astype(np.float32)
+            for k, results in enumerate(signs, start):
+                own[k : k + m] += results
+        return own[:n] + own[n:], others
 
     @cached_property
-    def _ceiling(self) -> Array:
+    def _ceilings(self) -> Array:
         """The largest numbers that tie with the values."""
         with np.errstate(over="ignore"):
             return np.maximum(self.values * (1 + self.round_off), self.values * (1 - self.round_off))
@@ -81,3 +93,10 @@ class Runs:
     def _sorted_balances(self, values: Array) -> Array:
         slack = np.nan_to_num(np.abs(values), posinf=0) * (self.round_off / 2)
         return 2 * midranks(values, axis=0, slack=slack) - (len(values) + 1)
+
+
+def _rounds(runs: Array, count: int) -> Array:
+    """(round, run, step): `count` runs on from each run, going round in a circle."""
+    twice = np.concatenate([runs, runs], out=np.empty((2 * len(runs), runs.shape[1])))
+    shape, strides = (len(runs), count, runs.shape[1]), (twice.strides[0], *twice.strides)
+    return np.ndarray(shape, twice.dtype, twice, 0, strides)

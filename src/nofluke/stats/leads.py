@@ -9,7 +9,7 @@ ones lack. docs/guides/convergence.md gives the measured error rates.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -35,9 +35,7 @@ class Leads:
 @dataclass(frozen=True)
 class _Pair:
     statistic: Array  # (step,)
-    ranks: (
-        Array  # whole numbers, a row for each run: a weighted sum of rows, over `scale`, is a null statistic
-    )
+    ranks: Array  # (run, step), whole numbers: a weighted sum of rows, over `scale`, is a null statistic
     scale: Array
     smaller_size: int  # of the two groups; 0 where runs are paired
     attainable: float
@@ -47,6 +45,7 @@ def leads(
     groups: Sequence[Array],
     pairs: Sequence[tuple[int, int]],
     *,
+    following: Sequence[Array] | None = None,
     paired: bool = False,
     overlapping: bool = False,
     round_off: float = 0.0,
@@ -58,8 +57,11 @@ def leads(
     A run that is all NaN is absent. A step is tested once every other run of the pair has a value.
     Paired runs share a row; `overlapping` says that they are cross-validation folds. Values tie if
     they differ by less than `round_off` times their size. `alpha` only sets the number of draws.
+    Where values lie between two records, `following` has the later ones, and the weakest case counts.
     """
     runs = [Runs.of(group, round_off) for group in groups]
+    later = [] if following is None else [Runs.of(group, round_off) for group in following]
+    test = partial(_paired, overlapping=overlapping) if paired else _independent
     steps = groups[0].shape[1]
     draws = _draw_count(steps * sum(len(runs[a]) + len(runs[b]) for a, b in pairs), alpha)
     statistic, attainable = np.full((len(pairs), steps), np.nan), np.zeros(len(pairs))
@@ -67,11 +69,19 @@ def leads(
     for index, (a, b) in enumerate(pairs):
         x, y, tested = runs[a].beside(runs[b], paired)
         if tested.any() and min(len(x), len(y)) > 1:
-            pair = _paired(x, y, overlapping) if paired else _independent(x, y)
-            statistic[index, tested], attainable[index] = pair.statistic, pair.attainable
+            pair = test(x, y)
             _raise_maxima(maxima, pair, seed)
+            found = pair.statistic
+            for first, second in ((later[a], runs[b]), (runs[a], later[b])) if later else ():
+                found = _weaker(found, test(*first.beside(second, paired)[:2]).statistic)
+            statistic[index, tested], attainable[index] = found, pair.attainable
     maxima.sort()
     return Leads(statistic, _tail(maxima, statistic), _tail(maxima, attainable), draws)
+
+
+def _weaker(first: Array, second: Array) -> Array:
+    """The statistic that is nearer to 0, or 0 where they point different ways."""
+    return np.clip(0, np.minimum(first, second), np.maximum(first, second))
 
 
 def _draw_count(values: int, alpha: float) -> int:
@@ -85,14 +95,26 @@ def _independent(x: Runs, y: Runs) -> _Pair:
     n, m = len(x), len(y)
     x_among_y, y_among_x = x.balances(y)
     ranks = np.concatenate([x_among_y + x.own_balances, y_among_x + y.own_balances])
-    excess = x_among_y.sum(axis=0, dtype=float)
+    excess = (np.ones(n, x_among_y.dtype) @ x_among_y).astype(float)
     variance = _squares(ranks) * (n * m / ((n + m) * (n + m - 1)))
     # Brunner and Munzel's variance, which holds at any spread.
-    actual = n * _variance(x_among_y, excess) + m * _variance(y_among_x, -excess)
+    of_x, of_y = _variance(x_among_y, excess), _variance(y_among_x, -excess)
+    actual = n * of_x + m * of_y
     # It shrinks as the groups part, and so must its yardstick: in proportion to θ(1 − θ).
     expected = variance * (1 - (excess / (n * m)) ** 2)
-    statistic = _ratio(excess, np.sqrt(variance * _inflation(actual, expected)))
+    corrected = np.maximum(np.abs(excess) - _continuity(of_x / m**2, of_y / n**2, n, m), 0)
+    statistic = _ratio(np.copysign(corrected, excess), np.sqrt(variance * _inflation(actual, expected)))
     return _Pair(statistic, ranks, np.sqrt(variance), min(n, m), math.sqrt(3 * n * m / (n + m + 1)))
+
+
+def _continuity(of_x: Array, of_y: Array, n: int, m: int) -> float:
+    """What to take off the excess, given the variances of the two groups' placements.
+
+    A run of a much wider group passes all of the narrow group at once, so the excess moves in jumps
+    that relabelled runs do not make. This is a quarter of a jump, times the square of the imbalance.
+    """
+    wider, total = (of_x - of_y).sum(), (of_x + of_y).sum()
+    return (m if wider > 0 else n) / 2 * (wider / total) ** 2 if total else 0.0
 
 
 def _paired(x: Runs, y: Runs, overlapping: bool) -> _Pair:

@@ -4,17 +4,18 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from nofluke.analysis.compare.prepare import ROUND_OFF
 from nofluke.analysis.curves.doubts import doubts
 from nofluke.analysis.curves.prepare import has_curves, prepared
 from nofluke.analysis.curves.result import Curves, Lead, Pair, Part, Problem
 from nofluke.analysis.curves.targets import choose_target, reach_target
+from nofluke.analysis.experiments import ROUND_OFF, check_control, control_named
+from nofluke.analysis.parts import sources_of
 from nofluke.model.errors import InputError, notice, notices_of_parts
 from nofluke.model.experiment import Experiment, Floats, Trace
 from nofluke.model.progress import track
@@ -31,13 +32,14 @@ def analyse(experiments: Sequence[Experiment], options: CurvesOptions) -> Curves
     stepped = [prepared(experiment, options.at) for experiment in experiments if has_curves(experiment)]
     if not stepped:
         raise InputError("curves.error.no_steps")
+    options = replace(options, control=control_named(options.control, stepped))
     parts = [_part(experiment, options) for experiment in stepped]
     notices = notices_of_parts(
         [(part.name, [*each.notices, *doubts(each, part)]) for each, part in zip(stepped, parts, strict=True)]
     )
     if left_out := [each.part for each in experiments if each.part not in {part.name for part in parts}]:
         notices.append(notice("curves.notice.parts_without_steps", parts=left_out))
-    return Curves(tuple(parts), options.alpha, tuple(notices), stepped[0].sources)
+    return Curves(tuple(parts), options.alpha, tuple(notices), sources_of(stepped))
 
 
 def _part(experiment: Experiment, options: CurvesOptions) -> Part:
@@ -57,6 +59,7 @@ def _part(experiment: Experiment, options: CurvesOptions) -> Part:
         pairing=experiment.pairing,
         control=options.control,
         target=target,
+        staggered=any(trace.following is not None for trace in experiment.traces),
     )
 
 
@@ -75,8 +78,7 @@ def _mapper(in_threads: bool) -> Iterator[Callable[..., Iterator[Problem]]]:
 
 
 def _pairs(groups: Sequence[str], control: str | None) -> list[tuple[int, int]]:
-    if control is not None and control not in groups:
-        raise InputError("curves.error.unknown_control", control=control, groups=list(groups))
+    check_control(control, groups)
     a, b = pair_indices(len(groups), None if control is None else groups.index(control))
     return list(zip(a.tolist(), b.tolist(), strict=True))
 
@@ -93,6 +95,7 @@ def _problem(
     tests = leads(
         list(trace.values),
         pairs,
+        following=None if trace.following is None else list(trace.following),
         paired=experiment.pairing != "independent",
         overlapping=experiment.pairing == "folds",
         round_off=ROUND_OFF,
@@ -131,8 +134,9 @@ def _pairs_tested(names: list[tuple[str, str]], tests: Leads, steps: Floats, alp
 
 
 def _stretches(a: str, b: str, signs: Floats, pvalues: Floats, steps: Floats) -> Iterator[Lead]:
-    edges = [0, *(np.flatnonzero(signs[1:] != signs[:-1]) + 1).tolist(), len(signs)]
-    for (start, stop), pvalue in zip(pairwise(edges), np.minimum.reduceat(pvalues, edges[:-1]), strict=True):
-        if abs(signs[start]) == 1:
-            lower, higher = (a, b) if signs[start] < 0 else (b, a)
-            yield Lead(lower, higher, float(steps[start]), float(steps[stop - 1]), float(pvalue))
+    starts = np.flatnonzero(np.append(True, signs[1:] != signs[:-1]))
+    lasts = np.append(starts[1:], len(signs)) - 1
+    columns = signs[starts], steps[starts], steps[lasts], np.minimum.reduceat(pvalues, starts)
+    for sign, start, end, pvalue in np.transpose(columns).tolist():
+        if abs(sign) == 1:
+            yield Lead(*((a, b) if sign < 0 else (b, a)), start, end, pvalue)

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from nofluke.analysis.curves.result import Pair, Part, Problem, whole
-from nofluke.model.errors import Notice, doubt
+from nofluke.analysis.experiments import BUDGET_TOLERANCE, NOISE_NEAR_ZERO
+from nofluke.model.errors import Notice, doubt, notice
 from nofluke.model.experiment import Experiment, Trace
 
-_BUDGET_SLACK = 0.9  # populations overshoot a budget, and logs end at the last improvement
-_NOISE = 1e-13
 _LATE_START = 0.1  # of the budget
 
 
 def doubts(experiment: Experiment, part: Part) -> Iterator[Notice]:
     problems = part.problems
+    if part.staggered:
+        yield notice("curves.notice.staggered")
     if count := sum(map(_too_few_runs, problems)):
         if part.control is None and len(part.groups) > 2:
             yield doubt("curves.doubt.too_few_runs_for_pairs", count=count)
@@ -27,8 +28,6 @@ def doubts(experiment: Experiment, part: Part) -> Iterator[Notice]:
         yield doubt("curves.doubt.missing", groups=absent, problems=list(lacking))
     if failed := _failed_runs(problems):
         yield doubt("curves.doubt.failed_runs", count=failed.total(), groups=list(failed))
-    if count := sum(trace.staggered for trace in experiment.traces):
-        yield doubt("curves.doubt.staggered", count=count)
     if count := sum(map(_starts_late, problems)):
         yield doubt("curves.doubt.late_start", count=count)
     if count := sum(any(_by_noise(problem, pair) for pair in problem.pairs) for problem in problems):
@@ -62,7 +61,7 @@ def _by_noise(problem: Problem, pair: Pair) -> bool:
     if abs(pair.signs[-1]) != 1:
         return False
     first, last = np.abs(np.vstack([problem.curves[name][:, [0, -1]] for name in (pair.a, pair.b)]).T)
-    return bool(last.max() <= _NOISE * min(1.0, np.fmax.reduce(first)))
+    return bool(last.max() <= NOISE_NEAR_ZERO * min(1.0, np.fmax.reduce(first)))
 
 
 def _budgets(experiment: Experiment) -> Iterator[Notice]:
@@ -71,7 +70,7 @@ def _budgets(experiment: Experiment) -> Iterator[Notice]:
     for trace in experiment.traces:
         ends, last = np.fmax.reduce(trace.last_steps, axis=1), trace.steps[-1]
         early = _stopped_early(trace)
-        short = early.any(axis=1) & (ends < _BUDGET_SLACK * last)
+        short = early.any(axis=1) & (ends < (1 - BUDGET_TOLERANCE) * last)
         if short.any():
             groups = [name for name, is_short in zip(experiment.groups, short, strict=True) if is_short]
             yield doubt(
@@ -86,4 +85,4 @@ def _budgets(experiment: Experiment) -> Iterator[Notice]:
 def _stopped_early(trace: Trace) -> np.ndarray:
     """(group, run). A run that stopped at 0 had nothing left to spend its budget on."""
     final = trace.values[:, :, -1]
-    return (trace.last_steps < _BUDGET_SLACK * trace.steps[-1]) & (final != 0) & np.isfinite(final)
+    return (trace.last_steps < (1 - BUDGET_TOLERANCE) * trace.steps[-1]) & (final != 0) & np.isfinite(final)

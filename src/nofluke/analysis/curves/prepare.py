@@ -28,11 +28,12 @@ def has_curves(experiment: Experiment) -> bool:
 
 
 def _cut(trace: Trace, at: float) -> Trace:
-    count = np.searchsorted(trace.steps, at, "right")
-    log = trace.log
-    if log is not None:
-        early = log[2] <= at
-        log = log[0][early], log[1][early], log[2][early], log[3][early]
-    return Trace(
-        trace.steps[:count], trace.values[..., :count], np.minimum(trace.last_steps, at), log, trace.staggered
+    """The log stays whole: a record after `at` may tell of progress made before it."""
+    kept = slice(np.searchsorted(trace.steps, at, "right"))
+    return replace(
+        trace,
+        steps=trace.steps[kept],
+        values=trace.values[..., kept],
+        last_steps=np.minimum(trace.last_steps, at),
+        following=None if trace.following is None else trace.following[..., kept],
     )

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nofluke.analysis import Verdict
+from nofluke.analysis.parts import only_part, parts_to_dict
+from nofluke.analysis.verdicts import Verdict
 from nofluke.model.errors import Notice
 from nofluke.model.experiment import Better, Floats, Pairing
 
@@ -92,7 +92,7 @@ class Race:
     pvalue: float
     pvalue_adjusted: float
     verdict: Verdict
-    faster: str | None
+    lower: str | None  # the group whose running times are shorter
 
 
 @dataclass(frozen=True)
@@ -145,6 +145,7 @@ class Part:
     pairing: Pairing
     control: str | None
     target: float | None
+    staggered: bool  # whether some steps lie between two records of a log kept at intervals
 
     @property
     def draws(self) -> int:
@@ -156,6 +157,7 @@ class Part:
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "metric": self.metric,
             "better": self.better,
             "pairing": self.pairing,
             "control": self.control,
@@ -174,19 +176,17 @@ class Curves:
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        return tuple(problem for part in self.parts for problem in part.problems)
+        return only_part(self.parts).problems
 
     def to_dict(self) -> dict[str, Any]:
-        if len(self.parts) == 1:
-            return {"alpha": self.alpha, **self.parts[0].to_dict()}
-        return {"alpha": self.alpha, "parts": [{"name": part.name, **part.to_dict()} for part in self.parts]}
+        return {"alpha": self.alpha, **parts_to_dict(self.parts)}
 
 
 def quartiles(runs: Floats) -> Floats:
     """Interpolated as NumPy does, except that a failed run next to the quartile makes it infinite."""
     ordered = np.sort(runs, axis=0)
     place = np.array([0.25, 0.5, 0.75]) * (len(runs) - 1)
-    below: NDArray[np.intp] = place.astype(np.intp)
+    below = place.astype(np.intp)
     low, high, share = ordered[below], ordered[np.ceil(place).astype(np.intp)], (place - below)[:, None]
     with np.errstate(invalid="ignore"):
         values = np.where(low == high, low, (1 - share) * low + share * high)

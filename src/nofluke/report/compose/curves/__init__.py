@@ -6,37 +6,37 @@ from nofluke.analysis.curves.result import Curves, Part
 from nofluke.report.compose.curves import prose
 from nofluke.report.compose.curves.figures import curves_figure, ecdf_figure
 from nofluke.report.compose.curves.tables import leads_table, mark_tables, overview, reached_on, target_table
-from nofluke.report.compose.curves.views import duels, titled
-from nofluke.report.compose.shared import first_screen, paper_sections
+from nofluke.report.compose.curves.views import duels
+from nofluke.report.compose.shared import first_screen, in_parts, paper_sections, screen_of_parts
 from nofluke.report.document import Block, Paragraph, Section, Summary, Table
 from nofluke.wording import Lang, say, sentences
 
 _ROWS_ON_SCREEN = 10
-_PARTS_ON_SCREEN = 4
-_RATES_ON_SCREEN = 4
 _LISTED_LEADS = 120
 
 
 def summary(result: Curves, lang: Lang) -> Summary:
-    """One part gets its table of pairs; several get a headline each."""
-    blocks: list[Paragraph | Table] = []
-    for part in result.parts[:_PARTS_ON_SCREEN]:
-        blocks.append(Paragraph(titled(prose.headline(part, lang), part, lang)))
-        if len(result.parts) == 1 and part.tested_pairs:
-            blocks.append(_abridged_overview(part, lang))
-        if part.target is not None and (len(result.parts) == 1 or len(part.groups) <= _RATES_ON_SCREEN):
-            blocks.append(Paragraph(prose.target_sentence(part, lang)))
-    if len(result.parts) > 1:
-        blocks.append(Paragraph(say("curves.more.parts", lang, n=len(result.parts))))
-    return first_screen(prose.what_was_read(result, lang), blocks, result.notices, lang)
+    """One part gets its table of pairs; several get their sentences."""
+    read = prose.what_was_read(result, lang)
+    parts = [(part.name, list(prose.on_screen(part, lang))) for part in result.parts]
+    if len(parts) > 1:
+        return screen_of_parts(read, parts, result.notices, lang)
+    headline, *more = map(Paragraph, parts[0][1])
+    table = [_abridged_overview(result.parts[0], lang)] if result.parts[0].tested_pairs else []
+    return first_screen(read, [headline, *table, *more], result.notices, lang)
 
 
 def sections(result: Curves, lang: Lang) -> list[Section]:
-    found = []
-    for number, part in enumerate(result.parts, 1):
-        found += _part_sections(part, f"_{number}" if len(result.parts) > 1 else "", result.alpha, lang)
-    results = [text for part in result.parts for text in prose.results(part, lang)]
-    return paper_sections(prose.methods(result, lang), results, lang) + found
+    results = [sentences(prose.results(part, lang), lang) for part in result.parts]
+    if len(results) > 1:
+        results = [
+            say("common.of_parts", lang, parts=[part.name], text=text)
+            for part, text in zip(result.parts, results, strict=True)
+        ]
+    exhibits = in_parts(
+        [(part.name, _part_sections(part, result.alpha, lang)) for part in result.parts], lang
+    )
+    return paper_sections(prose.methods(result, lang), results, lang) + exhibits
 
 
 def citations(result: Curves) -> list[str]:
@@ -52,22 +52,22 @@ def citations(result: Curves) -> list[str]:
 
 def _abridged_overview(part: Part, lang: Lang) -> Table:
     shown = duels(part)[:_ROWS_ON_SCREEN]
-    table = overview(part, "", lang, shown)
+    table = overview(part, lang, shown)
     if len(shown) == len(part.problems[0].pairs):
         return table
     return replace(table, note=sentences([table.note, say("curves.more.pairs", lang)], lang))
 
 
-def _part_sections(part: Part, suffix: str, alpha: float, lang: Lang) -> list[Section]:
-    blocks: list[Block] = [curves_figure(part, suffix, alpha, lang)]
+def _part_sections(part: Part, alpha: float, lang: Lang) -> list[Section]:
+    blocks: list[Block] = [curves_figure(part, alpha, lang)]
     if part.tested_pairs:
-        blocks += [overview(part, suffix, lang), *mark_tables(part, suffix, alpha, lang)]
-    found = [Section(titled(say("curves.heading.leads", lang), part, lang), blocks)]
+        blocks += [overview(part, lang), *mark_tables(part, alpha, lang)]
+    found = [Section(say("curves.heading.leads", lang), blocks)]
     if any(map(reached_on, part.problems)):
-        blocks = [target_table(part, suffix, alpha, lang), ecdf_figure(part, suffix, lang)]
-        found.append(Section(titled(say("curves.heading.target", lang), part, lang), blocks))
-    stretches = leads_table(part, suffix, lang)
+        blocks = [target_table(part, alpha, lang), ecdf_figure(part, lang)]
+        found.append(Section(say("curves.heading.target", lang), blocks))
+    stretches = leads_table(part, lang)
     if count := len(stretches.rows):
         listing = stretches if count <= _LISTED_LEADS else Paragraph(say("curves.more.leads", lang, n=count))
-        found.append(Section(titled(say("curves.heading.stretches", lang), part, lang), [listing]))
+        found.append(Section(say("curves.heading.stretches", lang), [listing]))
     return found

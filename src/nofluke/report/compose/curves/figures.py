@@ -12,7 +12,6 @@ from nofluke.report.compose.curves.views import (
     duels,
     sense,
     step_name,
-    titled,
     value_name,
 )
 from nofluke.report.document import Figure
@@ -23,7 +22,7 @@ from nofluke.wording.inline import plain
 _LOG_FROM = 100  # the ratio of largest to smallest from which an axis is logarithmic
 
 
-def curves_figure(part: Part, suffix: str, alpha: float, lang: Lang) -> Figure:
+def curves_figure(part: Part, alpha: float, lang: Lang) -> Figure:
     shown = duels(part) if part.tested_pairs else []
     caption = [say("curves.figure.curves", lang)]
     labels = [say_plain("curves.versus", lang, first=duel.first, second=duel.second) for duel in shown]
@@ -36,10 +35,10 @@ def curves_figure(part: Part, suffix: str, alpha: float, lang: Lang) -> Figure:
         caption.append(say("curves.figure.against", lang, name=shown[0].second))
     strips = [(label, duel.place) for label, duel in zip(labels, shown, strict=True)]
     panels = [_panel(part, problem, strips, lang) for problem in part.problems]
-    return Figure(f"curves{suffix}", titled(sentences(caption, lang), part, lang), panels)
+    return Figure("curves", sentences(caption, lang), panels)
 
 
-def ecdf_figure(part: Part, suffix: str, lang: Lang) -> Figure:
+def ecdf_figure(part: Part, lang: Lang) -> Figure:
     """Every problem has the same weight, however many runs it has."""
     start = min(problem.steps[0] for problem in part.problems)
     end = max(problem.steps[-1] for problem in part.problems)
@@ -53,7 +52,7 @@ def ecdf_figure(part: Part, suffix: str, lang: Lang) -> Figure:
     y = Axis(say_plain("curves.axis.share", lang), limits=(-0.02, 1.02))
     key = "curves.figure.ecdf" if len(part.problems) == 1 else "curves.figure.ecdf_suite"
     caption = say(key, lang, target=part.target, n=len(comparable(part)))
-    return Figure(f"ecdf{suffix}", titled(caption, part, lang), [XYPlot(series, x, y)])
+    return Figure("ecdf", caption, [XYPlot(series, x, y)])
 
 
 def _panel(part: Part, problem: Problem, strips: list[tuple[str, int]], lang: Lang) -> XYPlot:

@@ -17,7 +17,6 @@ from nofluke.report.compose.curves.views import (
     sense,
     share_of_budget,
     step_text,
-    titled,
 )
 from nofluke.report.compose.shared import direction
 from nofluke.wording import Lang, message, say, sentences
@@ -25,7 +24,8 @@ from nofluke.wording.inline import Text
 
 
 def what_was_read(result: Curves, lang: Lang) -> Text:
-    parts, problems = result.parts, result.problems
+    parts = result.parts
+    problems = [problem for part in parts for problem in part.problems]
     texts = [
         say(
             "curves.read.data",
@@ -41,6 +41,12 @@ def what_was_read(result: Curves, lang: Lang) -> Text:
     if len({part.better for part in parts}) == 1:
         texts.append(direction(parts[0].better, lang))
     return sentences(texts, lang)
+
+
+def on_screen(part: Part, lang: Lang) -> Iterator[Text]:
+    yield headline(part, lang)
+    if part.target is not None:
+        yield target_sentence(part, lang)
 
 
 def headline(part: Part, lang: Lang) -> Text:
@@ -97,6 +103,8 @@ def methods(result: Curves, lang: Lang) -> Iterator[Text]:
         )
         key = "curves.methods.independent" if part.pairing == "independent" else "curves.methods.paired"
         yield say(key, lang, family=family, draws=part.draws, alpha=result.alpha)
+        if any(each.staggered for each in result.parts):
+            yield say("curves.methods.staggered", lang)
         if part.pairing == "folds":
             yield say("curves.methods.folds", lang)
     if part.target is not None:
@@ -110,11 +118,11 @@ def methods(result: Curves, lang: Lang) -> Iterator[Text]:
 
 def results(part: Part, lang: Lang) -> Iterator[Text]:
     if len(part.groups) > 1:
-        yield titled(headline(part, lang), part, lang)
+        yield headline(part, lang)
     elif len(part.problems) == 1:
         ((name, runs),), last = part.problems[0].curves.items(), step_text(part.problems[0].steps[-1])
         median = quartiles(runs[:, -1:])[1, 0]
-        yield titled(say("curves.results.alone", lang, name=name, median=median, step=last), part, lang)
+        yield say("curves.results.alone", lang, name=name, median=median, step=last)
     for duel in duels(part):
         pairs = [problem.pairs[duel.place] for problem in part.problems]
         names = {"first": duel.first, "second": duel.second}

@@ -17,7 +17,6 @@ from nofluke.report.compose.curves.views import (
     step_name,
     step_text,
     tally,
-    titled,
 )
 from nofluke.report.compose.shared import columns
 from nofluke.report.document import Cell, Column, Table
@@ -28,14 +27,14 @@ _SHARES = (0.1, 0.5, 1.0)
 _STRETCHES_SHOWN = 3
 
 
-def overview(part: Part, suffix: str, lang: Lang, shown: Sequence[Duel] | None = None) -> Table:
+def overview(part: Part, lang: Lang, shown: Sequence[Duel] | None = None) -> Table:
     """One row for each pair: its leads on one problem, or its tallies over a suite."""
     shown = duels(part) if shown is None else shown
     if len(part.problems) == 1:
         pairs = [part.problems[0].pairs[duel.place] for duel in shown]
         return Table(
-            f"overview{suffix}",
-            titled(say("curves.table.leads", lang, **sense(part)), part, lang),
+            "overview",
+            say("curves.table.leads", lang, **sense(part)),
             [*columns("pair", lang), Column(say("curves.column.who_when", lang, **sense(part)))],
             [
                 [_versus(duel, lang), who_when(pair, part, lang)]
@@ -44,8 +43,8 @@ def overview(part: Part, suffix: str, lang: Lang, shown: Sequence[Duel] | None =
         )
     stages = [share_of_budget(part, share) for share in _SHARES]
     return Table(
-        f"overview{suffix}",
-        titled(say("curves.table.overview", lang), part, lang),
+        "overview",
+        say("curves.table.overview", lang),
         [
             *columns("pair", lang),
             *(Column(say("curves.column.at_share", lang, share=share)) for share in _SHARES),
@@ -86,7 +85,7 @@ def who_when(pair: Pair, part: Part, lang: Lang) -> Text:
     )
 
 
-def mark_tables(part: Part, suffix: str, alpha: float, lang: Lang) -> list[Table]:
+def mark_tables(part: Part, alpha: float, lang: Lang) -> list[Table]:
     """Problems by steps for each pair; pairs by steps where there is one problem."""
     stages, shown = checkpoints(part), duels(part)
     heading = say("curves.column.share", lang) if stages[-1].label == "100%" else step_name(part, lang)
@@ -97,13 +96,13 @@ def mark_tables(part: Part, suffix: str, alpha: float, lang: Lang) -> list[Table
 
     if len(part.problems) == 1:
         rows = [[_versus(duel, lang), *_mark_rows(part, duel, stages)[0]] for duel in shown]
-        caption = titled(say("curves.table.marks", lang), part, lang)
+        caption = say("curves.table.marks", lang)
         explained = note(message("curves.word.first"), message("curves.word.second"))
-        return [Table(f"marks{suffix}", caption, [*columns("pair", lang), *steps], rows, note=explained)]
+        return [Table("marks", caption, [*columns("pair", lang), *steps], rows, note=explained)]
     return [
         Table(
-            f"marks{suffix}_{number}",
-            titled(say("curves.table.marks_of_pair", lang, first=duel.first, second=duel.second), part, lang),
+            f"marks_{number}",
+            say("curves.table.marks_of_pair", lang, first=duel.first, second=duel.second),
             [Column(say("curves.column.problem", lang)), *steps],
             [[p.name, *row] for p, row in zip(part.problems, _mark_rows(part, duel, stages), strict=True)],
             footer=[[sign, *(marks(part, duel, stage).count(sign) for stage in stages)] for sign in "+≈−"],
@@ -113,7 +112,7 @@ def mark_tables(part: Part, suffix: str, alpha: float, lang: Lang) -> list[Table
     ]
 
 
-def leads_table(part: Part, suffix: str, lang: Lang) -> Table:
+def leads_table(part: Part, lang: Lang) -> Table:
     """Every stretch of the pairs that are shown."""
     shown = duels(part)
     named = len(part.problems) > 1
@@ -132,8 +131,8 @@ def leads_table(part: Part, suffix: str, lang: Lang) -> Table:
     ]
     keys = ["problem"] * named + ["pair", "better" if part.better else "lower", "start", "end", "smallest_p"]
     return Table(
-        f"leads{suffix}",
-        titled(say("curves.table.stretches", lang), part, lang),
+        "leads",
+        say("curves.table.stretches", lang),
         [Column(say(f"curves.column.{key}", lang)) for key in keys],
         rows,
         note=say("curves.note.stretches", lang, draws=part.draws),
@@ -141,7 +140,7 @@ def leads_table(part: Part, suffix: str, lang: Lang) -> Table:
     )
 
 
-def target_table(part: Part, suffix: str, alpha: float, lang: Lang) -> Table:
+def target_table(part: Part, alpha: float, lang: Lang) -> Table:
     """Problems that no run solved are only counted: their rows would all read 0 and ∞."""
     reached = [problem for problem in part.problems if problem.target and reached_on(problem)]
     named = len(part.problems) > 1
@@ -163,8 +162,8 @@ def target_table(part: Part, suffix: str, alpha: float, lang: Lang) -> Table:
         note.append(say("curves.note.race", lang, name=focus, alpha=alpha))
     if unreached := len(part.problems) - len(reached):
         note.append(say("curves.note.unreached", lang, n=unreached))
-    caption = titled(say("curves.table.target", lang, target=part.target), part, lang)
-    return Table(f"target{suffix}", caption, headers, rows, note=sentences(note, lang), key_columns=1 + named)
+    caption = say("curves.table.target", lang, target=part.target)
+    return Table("target", caption, headers, rows, note=sentences(note, lang), key_columns=1 + named)
 
 
 def reached_on(problem: Problem) -> bool:
@@ -179,7 +178,7 @@ def _arrival_cells(group: Arrivals) -> list[Cell]:
 def _race_mark(problem: Problem, focus: str, rival: str) -> str | None:
     for race in problem.target.pairs if problem.target else ():
         if {race.a, race.b} == {focus, rival} and race.verdict != "untestable":
-            return {rival: "+", focus: "−"}.get(race.faster or "", "≈")
+            return "≈" if race.verdict == "not_shown" else "+" if race.lower == rival else "−"
     return None
 
 

@@ -150,8 +150,3 @@ def mark_sense(part: Part) -> dict[str, Message]:
     """The same fields for + and −. With no direction, + is higher, as in the tables of `compare`."""
     words = sense(part)
     return words if part.better else {"better": words["worse"], "worse": words["better"]}
-
-
-def titled(text: Text, part: Part, lang: Lang) -> Text:
-    """A caption or sentence, under its part's name if it has one."""
-    return say("curves.in_part", lang, part=part.name, text=text) if part.name else text
