@@ -83,7 +83,7 @@ def test_seven_wide_runs_of_eight_on_one_side_are_no_win():
 @pytest.mark.parametrize("key", [key for key, method in METHODS.items() if key != "box_cox"])
 def test_every_method_is_reached_by_name(key):
     method = METHODS[key]
-    option = {"adjustment": "adjust", "posthoc": "posthoc", "effect": "effect"}.get(method.kind, "test")
+    option = {"adjustment": "adjust", "posthoc": "posthoc", "effect": "effect_size"}.get(method.kind, "test")
     data = {name: ALIKE[name] for name in ("AB" if method.kind in ("two_sample", "assumption") else "ABC")}
     if key == "mcnemar_exact":
         data = {name: (runs > 0.5) * 1.0 for name, runs in data.items()}
@@ -242,3 +242,22 @@ def test_the_screen_says_when_a_test_is_one_sided_or_only_a_check():
     data = groups(normal(20), normal(20, 5, seed=1))
     assert "one-sided" in str(nf.compare(data, alternative="greater"))
     assert "A is lower than B. Welch's t test" in str(nf.compare(data, test="shapiro_wilk"))
+
+
+@pytest.mark.parametrize(
+    ("sizes", "options"),
+    [
+        ((5, 6, 5), {"posthoc": "williams", "control": "g0"}),
+        ((5,) * 22, {"posthoc": "williams", "control": "g0"}),
+        ((5,) * 10, {"adjust": "bergmann_hommel"}),
+        ((5,) * 10, {"posthoc": "dunn", "adjust": "bergmann_hommel"}),
+        ((900, 900), {"test": "mann_whitney", "exact": True}),
+        ((5, 6, 4), {"test": "durbin", "paired": True}),
+    ],
+)
+def test_a_method_says_in_chinese_why_it_cannot_take_the_data(sizes, options):
+    runs = np.random.default_rng(0).normal(size=(len(sizes), max(sizes)))
+    runs[np.arange(max(sizes)) >= np.array(sizes)[:, None]] = np.nan
+    with pytest.raises(nf.InputError, match="请") as refusal:
+        nf.compare({f"g{index}": row for index, row in enumerate(runs)}, lang="zh", **options)
+    assert not {"needs", "takes", "large"} & set(str(refusal.value).split())

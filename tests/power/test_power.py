@@ -35,7 +35,7 @@ def test_overall_tests_reach_their_power(test, groups, runs):
 
 def test_sizes_agree_with_statsmodels():
     def needed(**keywords):
-        return nf.power(**keywords).to_dict()["needed"]["n"]
+        return nf.power(**keywords).to_dict()["needed"]
 
     assert needed(difference=3, sd=10, power=0.9) == np.ceil(
         TTestIndPower().solve_power(0.3, None, 0.05, 0.9)
@@ -89,13 +89,13 @@ def test_a_pilot_with_many_zeros_plans_for_its_own_distribution():
 
 def test_a_table_of_problems_plans_problems(cli):
     found = cli("power", CLASSIFIERS, "--better", "high", "--json").json()
-    assert (found["test"], found["unit"], found["size"], found["comparisons"]) == (
+    assert (found["test"]["method"], found["unit"], found["n"], found["comparisons"]) == (
         "wilcoxon_signed_rank",
         "problems",
         24,
         10,
     )
-    assert found["needed"]["n"] == found["pairs"][0]["needed"]
+    assert found["needed"] == found["pairs"][0]["needed"]
     assert "effect_may_be_zero" in [notice["kind"] for notice in found["notices"]]
 
 

@@ -18,7 +18,7 @@ class CompareOptions(ExperimentOptions, AnalysisOptions):
     adjust: str | None = None
     exact: bool | None = None
     zeros: Literal["drop", "pratt"] = "drop"
-    effect: str | None = None
+    effect_size: str | None = None
     check: tuple[str, ...] = ()
     transform: Literal["log", "boxcox"] | None = None
     margin: float | None = between(None, 0)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nofluke.stats.numerics import gather, quiet, scatter
-from nofluke.stats.results import Array
+from nofluke.stats.results import Array, Unsuitable
 
 BERGMANN_HOMMEL_GROUPS = 9
 
@@ -75,7 +75,7 @@ def _li(p: Array) -> Array:
 def _groups_behind(pairs: int) -> int:
     groups = (1 + isqrt(1 + 8 * pairs)) // 2
     if comb(groups, 2) != pairs:
-        raise ValueError(f"this adjustment needs all pairs of the groups, which {pairs} p-values cannot be")
+        raise Unsuitable("some_pairs", f"this adjustment needs all pairs, which {pairs} p-values cannot be")
     return groups
 
 
@@ -109,7 +109,8 @@ def _exhaustive_sets(groups: int) -> Array:
 def _bergmann_hommel(p: Array) -> Array:
     groups = _groups_behind(p.shape[-1])
     if groups > BERGMANN_HOMMEL_GROUPS:
-        raise ValueError(f"bergmann_hommel takes up to {BERGMANN_HOMMEL_GROUPS} groups; use shaffer")
+        most = BERGMANN_HOMMEL_GROUPS
+        raise Unsuitable("many_groups", f"bergmann_hommel takes up to {most} groups; use shaffer", most=most)
     sets = _exhaustive_sets(groups)
     adjusted = np.empty_like(p)
     for index in np.ndindex(p.shape[:-1]):

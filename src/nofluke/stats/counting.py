@@ -11,7 +11,7 @@ from itertools import accumulate
 import numpy as np
 
 from nofluke.stats.numerics import normal_isf
-from nofluke.stats.results import Array, Values
+from nofluke.stats.results import Array, Unsuitable, Values
 
 _WORTH_HALVING = 4000  # sums; below this, a call to NumPy costs more than its additions
 
@@ -19,7 +19,7 @@ _WORTH_HALVING = 4000  # sums; below this, a call to NumPy costs more than its a
 def within_budget(work: Values, exact: bool | None, budget: float, limit: float) -> Values:
     """Whether to count. Unasked, up to `budget`; when asked, up to `limit`, past which it is an error."""
     if exact and np.any(work > limit):
-        raise ValueError("the samples are too large for an exact p-value; leave `exact` unset")
+        raise Unsuitable("too_large", "the samples are too large for an exact p-value; leave `exact` unset")
     return work <= (budget if exact is None else limit if exact else -1)
 
 

@@ -7,7 +7,7 @@ from nofluke.stats.anova import Term, f_test, flat_norm
 from nofluke.stats.method import listed
 from nofluke.stats.numerics import ROUND_OFF, chi2_sf, quiet, ratio, unit
 from nofluke.stats.ranks import midranks
-from nofluke.stats.results import Array, TestResult, Values
+from nofluke.stats.results import Array, TestResult, Unsuitable, Values
 from nofluke.stats.samples import as_table
 
 
@@ -52,8 +52,9 @@ def durbin(*groups: ArrayLike) -> TestResult:
     a, b = np.triu_indices(k, 1)
     meetings = (present.astype(float) @ present.swapaxes(-2, -1))[..., a, b]
     if np.ptp(present.sum(-2), axis=-1).any() or np.ptp(meetings, axis=-1).any() or not meetings.all():
-        raise ValueError(
-            "durbin needs equal blocks in which all pairs meet equally often; use skillings_mack"
+        raise Unsuitable(
+            "unbalanced",
+            "durbin needs equal blocks in which all pairs meet equally often; use skillings_mack",
         )
     sums = ranks.sum(-1)
     chi2 = (k - 1) * ratio(np.vecdot(sums, sums), (ranks**2).sum((-2, -1)))

@@ -23,7 +23,7 @@ from nofluke.stats.numerics import (
     t_pvalue,
     tail_area,
 )
-from nofluke.stats.results import Alternative, Array, PairsResult, Values
+from nofluke.stats.results import Alternative, Array, PairsResult, Unsuitable, Values
 from nofluke.stats.samples import Moments, Sample, as_table, group_moments, pair_indices
 from nofluke.stats.studentized import (
     control_distribution,
@@ -201,9 +201,11 @@ def williams(
     found = group_moments(groups)
     pairs, sizes = _pooled(found, control or 0), _shared_sizes(found)
     if np.ptp(sizes):
-        raise ValueError("williams needs groups of equal size; use dunnett")
+        raise Unsuitable("unequal_sizes", "williams needs groups of equal size; use dunnett")
     if pairs.k - 1 > _MOST_DOSES:
-        raise ValueError(f"williams takes up to {_MOST_DOSES} doses; use dunnett")
+        raise Unsuitable(
+            "many_doses", f"williams takes up to {_MOST_DOSES} doses; use dunnett", most=_MOST_DOSES
+        )
     rising, falling = _rising_fit(pairs.estimate), -_rising_fit(-pairs.estimate)
     up = (
         rising[..., -1:] >= -falling[..., -1:] if alternative == "two-sided" else directed(1, alternative) > 0

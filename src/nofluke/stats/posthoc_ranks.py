@@ -10,7 +10,7 @@ from nofluke.stats.method import listed
 from nofluke.stats.numerics import directed, normal_isf, normal_pvalue, quiet, ratio, sides, t_pvalue
 from nofluke.stats.rank_sum import mann_whitney
 from nofluke.stats.ranks import block_ranks, pooled_ranks, rank_squares
-from nofluke.stats.results import Alternative, Array, PairsResult, Values
+from nofluke.stats.results import Alternative, Array, PairsResult, Unsuitable, Values
 from nofluke.stats.samples import as_groups, pair_indices
 from nofluke.stats.studentized import control_distribution, critical_value, range_distribution
 
@@ -63,7 +63,7 @@ class _RankGaps(NamedTuple):
     def adjusted(self, own: Array, adjust: str) -> Array:
         k = self.mean_ranks.shape[-1]
         if adjust in ("shaffer", "bergmann_hommel") and len(self.a) < k * (k - 1) // 2:
-            raise ValueError(f"{adjust} needs all pairs, not a control")
+            raise Unsuitable("some_pairs", f"{adjust} needs all pairs, not a control")
         return adjustments.adjust(own, adjust)
 
 

@@ -14,6 +14,14 @@ Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
 
 
+class Unsuitable(ValueError):
+    """Valid data that a method cannot take. `reason` lets a caller say why in its own words."""
+
+    def __init__(self, reason: str, message: str, **limits: int) -> None:
+        super().__init__(message)
+        self.reason, self.limits = reason, limits
+
+
 class _Unwrapped:
     """Turns the arrays without axes that NumPy leaves behind into scalars."""
 

@@ -1,11 +1,13 @@
 """Handing many pairs of groups to an array function in few calls."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from nofluke.stats.results import Array
+from nofluke.stats.threads import in_threads
 
 # Which runs of a pair to hand over: those that both groups have, or each group's own. None leaves NaN in.
 Gaps: TypeAlias = Literal["shared", "own"] | None
@@ -16,10 +18,20 @@ def in_batches(
     call: Callable[[Any, Any], Sequence[Any]], values: Array, pairs: tuple[Array, Array], gaps: Gaps = None
 ) -> list[Any]:
     """Call `call(x, y)` on pairs of rows of (..., group, run), and join what it returns, pair by pair."""
-    places, outputs = [], []
-    for positions, x, y in _batches(values, *pairs, gaps):
-        places.append(positions)
-        outputs.append([filled(found, x.shape[:-1]) for found in call(x, y)])
+    (a, b), step = pairs, max(1, _BATCH * values.shape[-2] // values.size)
+
+    def batch(start: int) -> list[tuple[Array, list[Array]]]:
+        positions = np.arange(start, min(start + step, len(a)))
+        if step == 1:  # long rows are not copied
+            x, y = values[..., a[start], None, :], values[..., b[start], None, :]
+        else:
+            x, y = values.take(a[positions], -2), values.take(b[positions], -2)
+        parts = _by_size(positions, x, y, gaps) if gaps else [(positions, x, y)]
+        return [(places, [filled(found, x.shape[:-1]) for found in call(x, y)]) for places, x, y in parts]
+
+    starts = range(0, len(a), step)
+    batches = in_threads(batch, starts) if len(starts) > 2 else map(batch, starts)
+    places, outputs = zip(*chain.from_iterable(batches), strict=True)
     if len(outputs) == 1:
         return outputs[0]
     order = np.argsort(np.concatenate(places))
@@ -29,20 +41,6 @@ def in_batches(
 def filled(found: Any, shape: tuple[int, ...]) -> Array:
     """One value for each pair, where a method gave fewer or none."""
     return found if np.shape(found) == shape else np.full(shape, np.nan if found is None else found)
-
-
-def _batches(values: Array, a: Array, b: Array, gaps: Gaps) -> Iterator[tuple[Array, Array, Array]]:
-    step = max(1, _BATCH * values.shape[-2] // values.size)
-    for start in range(0, len(a), step):
-        positions = np.arange(start, min(start + step, len(a)))
-        if step == 1:  # long rows are not copied
-            x, y = values[..., a[start], None, :], values[..., b[start], None, :]
-        else:
-            x, y = values.take(a[positions], -2), values.take(b[positions], -2)
-        if gaps:
-            yield from _by_size(positions, x, y, gaps)
-        else:
-            yield positions, x, y
 
 
 def _by_size(positions: Array, x: Array, y: Array, gaps: Gaps) -> Iterator[tuple[Array, Array, Array]]:

@@ -11,6 +11,7 @@ from nofluke.model.errors import InputError
 from nofluke.options.compare import CompareOptions
 from nofluke.stats.method import Method
 from nofluke.stats.registry import METHODS
+from nofluke.stats.results import Unsuitable
 
 BAYESIAN_TESTS = ("bayesian_signed_rank", "bayesian_correlated_t")
 # A familiar name stands for one method on independent runs and another on paired ones.
@@ -40,7 +41,7 @@ _KINDS = {
     "test": ("two_sample", "omnibus", "posthoc", "assumption", "effect"),
     "posthoc": ("posthoc", "two_sample"),
     "adjust": ("adjustment",),
-    "effect": ("effect",),
+    "effect-size": ("effect",),
     "check": ("assumption",),
 }
 
@@ -69,7 +70,7 @@ class Request:
             options,
             test=test if kind in ("two_sample", "omnibus", "assumption") else (),
             posthoc=_look_up(options.posthoc, "posthoc") or (test if kind == "posthoc" else ()),
-            effect=_look_up(options.effect, "effect") or (test if kind == "effect" else ()),
+            effect=_look_up(options.effect_size, "effect-size") or (test if kind == "effect" else ()),
             checks=(*checks, *(test if kind == "assumption" else ())),
             adjust=next((method.key for method in _look_up(options.adjust, "adjust")), None),
             bayesian=bayesian,
@@ -101,6 +102,8 @@ def refusals_of(key: str) -> Iterator[None]:
     """Array functions refuse data that they cannot take with a ValueError."""
     try:
         yield
+    except Unsuitable as error:
+        raise InputError(f"compare.unsuitable.{error.reason}", method=key, **error.limits) from None
     except ValueError as error:
         raise InputError("compare.error.method_refuses", method=key, cause=str(error)) from None
 

@@ -13,6 +13,8 @@ from nofluke.analysis.compare.prepare import cleaned, complete_units, samples_of
 from nofluke.analysis.compare.request import Request
 from nofluke.analysis.compare.samples import Samples
 from nofluke.analysis.compare.select import choose
+from nofluke.analysis.experiments import control_named
+from nofluke.analysis.parts import sources_of
 from nofluke.analysis.power.design import TESTS, Design
 from nofluke.analysis.power.pilot import Observed, observed_effects, pilot_sd
 from nofluke.analysis.power.results import Plan, PowerResult
@@ -31,13 +33,12 @@ def plan_sizes(experiments: Sequence[Experiment], options: PowerOptions) -> Powe
             raise InputError("power.error.both", one=one, other=other)
     if options.power <= options.alpha:
         raise InputError("power.error.low_power", alpha=options.alpha)
+    options = replace(options, control=control_named(options.control, experiments))
     request = Request.of(CompareOptions(test=options.test, control=options.control, alpha=options.alpha))
     plans = [_from_pilot(experiment, options, request) for experiment in experiments]
     plans = plans or [_settled(Plan(_design(options, request, None)), options)]
-    sources = dict.fromkeys(path for experiment in experiments for path in experiment.sources)
-    return PowerResult(
-        tuple(replace(p, notices=(*p.notices, *_doubts(p, options))) for p in plans), tuple(sources)
-    )
+    doubted = (replace(plan, notices=(*plan.notices, *_doubts(plan, options))) for plan in plans)
+    return PowerResult(tuple(doubted), sources_of(experiments))
 
 
 def _design(options: PowerOptions, request: Request, pilot: Samples | None) -> Design:
@@ -105,7 +106,7 @@ def _from_pilot(experiment: Experiment, options: PowerOptions, request: Request)
         plan = _within_problems(experiment, options, request)
     else:
         plan = _from_samples(samples_of(experiment, 0, options.control), options, request)
-    return replace(plan, part=experiment.part, notices=(*experiment.notices, *notices, *plan.notices))
+    return replace(plan, name=experiment.part, notices=(*experiment.notices, *notices, *plan.notices))
 
 
 def _from_samples(samples: Samples, options: PowerOptions, request: Request) -> Plan:
@@ -123,7 +124,7 @@ def _from_samples(samples: Samples, options: PowerOptions, request: Request) -> 
         size=int(samples.sizes.min()),
         pilot=samples,
         observed=_hardest_first([each for each in observed if math.isfinite(each.effect)], samples),
-        part=samples.problem,
+        name=samples.problem,
         notices=tuple(dropped),
     )
     # One problem without spread must not stop the plans for the others.
@@ -147,7 +148,7 @@ def _within_problems(experiment: Experiment, options: PowerOptions, request: Req
     if not plans:
         raise InputError("power.error.runs_of_suite")
     fullest = max(plans, key=lambda plan: plan.design.groups)
-    notices = notices_of_parts([(plan.part, plan.notices) for plan in plans])
+    notices = notices_of_parts([(plan.name, plan.notices) for plan in plans])
     if skipped:
         notices.append(notice("power.notice.problems_skipped", names=skipped))
     plan = Plan(fullest.design, size=options.runs, pilot=fullest.pilot, notices=tuple(notices))

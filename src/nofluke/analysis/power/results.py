@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from nofluke.analysis.compare.samples import Samples
+from nofluke.analysis.parts import only_part, parts_to_dict
 from nofluke.analysis.power.design import Design
 from nofluke.analysis.power.pilot import Observed
-from nofluke.model.errors import InputError, Notice, notices_of_parts
+from nofluke.model.errors import Notice, notices_of_parts
 from nofluke.stats.power import SampleSize
 
 # Cohen's small, medium and large: d, and f for an overall test.
@@ -28,7 +29,7 @@ class Plan:
     pilot: Samples | None = None
     observed: tuple[Observed, ...] = ()  # in the pilot; the first is planned for, unless an effect was given
     from_pilot: bool = False
-    part: str = ""
+    name: str = ""  # of the part or problem
     notices: tuple[Notice, ...] = ()
     problems: tuple["Plan", ...] = ()  # where runs are planned within each problem of a suite
 
@@ -77,13 +78,17 @@ class Plan:
     def to_dict(self) -> dict[str, Any]:
         design = self.design
         return {
-            **{name: getattr(design, name) for name in ("test", "unit", "groups", "comparisons", "alpha")},
+            "test": {"method": design.test},
+            "unit": design.unit,
+            "group_count": design.groups,
+            "comparisons": design.comparisons,
             "target_power": design.target,
             "effect": self.effect,
             "difference": self.in_units(self.effect),
             "sd": self.sd,
-            "needed": self.needed and self.needed._asdict(),
-            "size": self.size,
+            "needed": self.needed and self.needed.n,
+            "power_at_needed": self.needed and self.needed.power,
+            "n": self.size,
             "achieved_power": self.achieved,
             "detectable_effect": self.detectable,
             "detectable_difference": self.in_units(self.detectable),
@@ -100,7 +105,7 @@ class Plan:
             ],
             "problems": [
                 {
-                    "name": each.part,
+                    "name": each.name,
                     "pair": list(each.pair),
                     "effect": each.effect,
                     "achieved_power": each.achieved,
@@ -116,20 +121,16 @@ class Plan:
 
 @dataclass(frozen=True)
 class PowerResult:
-    plans: tuple[Plan, ...]  # one for each metric or dimension of the pilot
+    parts: tuple[Plan, ...]  # one for each metric or dimension of the pilot
     sources: tuple[Path, ...] = ()
 
     @property
     def plan(self) -> Plan:
-        if len(self.plans) > 1:
-            raise InputError("power.error.several_parts", names=[plan.part for plan in self.plans])
-        return self.plans[0]
+        return only_part(self.parts)
 
     @property
     def notices(self) -> list[Notice]:
-        return notices_of_parts([(plan.part, plan.notices) for plan in self.plans])
+        return notices_of_parts([(plan.name, plan.notices) for plan in self.parts])
 
     def to_dict(self) -> dict[str, Any]:
-        if len(self.plans) == 1:
-            return self.plan.to_dict()
-        return {"parts": [{"name": plan.part, **plan.to_dict()} for plan in self.plans]}
+        return {"alpha": self.parts[0].design.alpha, **parts_to_dict(self.parts)}

@@ -3,8 +3,15 @@
 import math
 
 from nofluke.analysis.power.results import Plan, PowerResult
-from nofluke.report.compose.shared import columns, first_screen, in_parts, paper_sections, paragraph
-from nofluke.report.document import Block, Cell, Column, Figure, Paragraph, Section, Summary, Table
+from nofluke.report.compose.shared import (
+    columns,
+    first_screen,
+    in_parts,
+    paper_sections,
+    paragraph,
+    screen_of_parts,
+)
+from nofluke.report.document import Block, Cell, Column, Figure, Section, Summary, Table
 from nofluke.report.plots import Axis, Series, XYPlot
 from nofluke.stats.power import SampleSize
 from nofluke.stats.registry import METHODS
@@ -15,34 +22,28 @@ _ROWS_ON_SCREEN = 10
 
 
 def summary(result: PowerResult, lang: Lang) -> Summary:
-    first = result.plans[0]
-    blocks: list[Paragraph | Table]
-    if len(result.plans) > 1:
-        blocks = [
-            Paragraph(
-                say("common.of_parts", lang, parts=[plan.part], text=sentences(_findings(plan, lang), lang))
-            )
-            for plan in result.plans
-        ]
-        read = sentences(dict.fromkeys(text for plan in result.plans for text in _setting(plan, lang)), lang)
+    plan = result.parts[0]
+    read = sentences(dict.fromkeys(text for each in result.parts for text in _setting(each, lang)), lang)
+    if len(result.parts) > 1:
+        findings = [(each.name, _findings(each, lang)) for each in result.parts]
+        # The number needed is the verdict, so the pair that it is for joins it.
+        findings = [(name, [sentences(texts[:2], lang), *texts[2:]]) for name, texts in findings]
+        return screen_of_parts(read, findings, result.notices, lang)
+    if plan.problems:
+        table = _problems_table(plan, lang, _ROWS_ON_SCREEN)
+    elif len(plan.observed) > 1:
+        table = _pairs_table(plan, lang, _ROWS_ON_SCREEN)
     else:
-        if first.problems:
-            table = _problems_table(first, lang, _ROWS_ON_SCREEN)
-        elif len(first.observed) > 1:
-            table = _pairs_table(first, lang, _ROWS_ON_SCREEN)
-        else:
-            table = _usual_table(first, lang)
-        blocks = [paragraph(_findings(first, lang), lang), table]
-        read = sentences(_setting(first, lang), lang)
-    return first_screen(read, blocks, result.notices, lang)
+        table = _usual_table(plan, lang)
+    return first_screen(read, [paragraph(_findings(plan, lang), lang), table], result.notices, lang)
 
 
 def sections(result: PowerResult, lang: Lang) -> list[Section]:
-    return in_parts([(plan.part, _sections(plan, lang)) for plan in result.plans], lang)
+    return in_parts([(plan.name, _sections(plan, lang)) for plan in result.parts], lang)
 
 
 def citations(result: PowerResult) -> list[str]:
-    return ["cohen1988", *(key for plan in result.plans for key in METHODS[plan.design.test].citations)]
+    return ["cohen1988", *(key for plan in result.parts for key in METHODS[plan.design.test].citations)]
 
 
 def _sections(plan: Plan, lang: Lang) -> list[Section]:
@@ -196,7 +197,7 @@ def _pairs_table(plan: Plan, lang: Lang, most: int) -> Table:
 def _problems_table(plan: Plan, lang: Lang, most: int) -> Table:
     rows: list[list[Cell]] = [
         [
-            each.part,
+            each.name,
             say("power.pair", lang, a=each.pair[0], b=each.pair[1]) if each.pair else None,
             None if each.effect is None else Number(each.effect, 2, "fixed"),
             None if each.achieved is None else _percent(each.achieved),
