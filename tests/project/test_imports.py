@@ -66,3 +66,9 @@ def test_comparing_loads_no_slow_library():
     loaded = modules_loaded_by("from nofluke.app import cli; cli.main(['compare', 'examples/operators.csv'])")
     assert "numpy" in loaded
     assert not loaded & {"scipy.stats", "matplotlib", "pandas", "sklearn"}
+
+
+def test_the_program_leaves_unused_parts_of_numpy_until_they_are_used():
+    launch = "from nofluke.__main__ import launch; sys.argv[1:] = ['power', '--effect', '1']; launch()"
+    assert "numpy.f2py.crackfortran" not in modules_loaded_by(launch)
+    assert "unittest" in modules_loaded_by(f"{launch}; import numpy; numpy.testing.assert_equal(1, 1)")

@@ -1,7 +1,6 @@
 """The command line: translate arguments, call the verb, show what it returns."""
 
 import io
-import json
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from nofluke.app.verbs import Verb
 from nofluke.model.errors import InputError
 from nofluke.model.progress import announce, listener
 from nofluke.options.base import errors_in
+from nofluke.render import json
 from nofluke.wording import message
 
 
@@ -51,7 +51,7 @@ def _execute(verb: Verb, settings: dict[str, Any]) -> None:
         return
     saved = [report.save(path) for path in outputs or ()]
     if as_json:
-        print(json.dumps(report.to_dict(), ensure_ascii=False, allow_nan=False), flush=True)
+        print(json.text(report), flush=True)
         return
     report.show(full=full)
     for path in saved:

@@ -3,8 +3,6 @@
 import copy
 import hashlib
 import os
-import platform
-import shlex
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
@@ -12,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from nofluke import __version__
-from nofluke.options.base import Options, flag
+from nofluke.app.call import typed, written_call
+from nofluke.options.base import Options
 from nofluke.wording import say
 from nofluke.wording.inline import Code, Text
 
@@ -38,27 +37,12 @@ class Provenance:
     @property
     def command(self) -> str:
         """A shell command or, where the data or an option exists only in Python, a call."""
-        changed = self._options.changed()
-        objects = [
-            option.name
-            for option in fields(self._options)
-            if option.metadata.get("python_only")
-            and not isinstance(getattr(self._options, option.name), bool | None)  # a switch is not data
-        ]
-        if self._words is not None and not objects and all(map(_can_be_typed, changed.values())):
-            flags = [word for name, value in changed.items() for word in _flag_words(name, value)]
-            paths = [f"./{word}" if word.startswith("-") else word for word in self._words]
-            return _shell_line(["nofluke", self._verb, *paths, *flags])
-        if self._words is None:
-            arguments = [self._function or "data"]
-        else:
-            arguments = [repr(self._words)] if len(self._words) > 1 else list(map(repr, self._words))
-        arguments += [f"{name}={value!r}" for name, value in changed.items()]
-        arguments += [f"{name}={name}" for name in objects]
-        return f"nf.{self._verb}({', '.join(arguments)})"
+        argument = (self._function or "data") if self._words is None else self._words
+        return written_call(self._verb, self._options, argument)
 
     def record(self) -> list[tuple[Text, Text]]:
         from importlib.metadata import version
+        from platform import python_version
 
         settings = {
             option.name: getattr(self._options, option.name)
@@ -66,8 +50,8 @@ class Provenance:
             if not option.metadata.get("python_only")
         }
         seed = settings.pop("seed", None)
-        in_force = [f"{name}={_typed(value)}" for name, value in settings.items() if _typed(value)]
-        versions = [f"nofluke {__version__}", f"Python {platform.python_version()}"]
+        in_force = [f"{name}={typed(value)}" for name, value in settings.items() if typed(value)]
+        versions = [f"nofluke {__version__}", f"Python {python_version()}"]
         versions += [f"{name} {version(name)}" for name in _LIBRARIES]
         rows: list[tuple[str, Text]] = [
             ("command", (Code(self.command),)),
@@ -141,44 +125,3 @@ def _chunks(data: Any) -> Iterator[bytes | memoryview]:
         yield np.ascontiguousarray(array, dtype="<f8").data
     else:
         yield repr(array.tolist()).encode()
-
-
-def _can_be_typed(value: Any) -> bool:
-    """On the command line, commas separate items, so no item may hold one."""
-    if isinstance(value, dict):
-        return all(_can_be_typed((name,)) and "=" not in name for name in value) and all(
-            _can_be_typed(item) for item in value.values()
-        )
-    if isinstance(value, tuple):
-        return all(str(item) == str(item).strip() and not {",", "，"} & set(str(item)) for item in value)
-    return isinstance(value, str | int | float)
-
-
-def _typed(value: Any) -> str:
-    if isinstance(value, dict):
-        return ",".join(
-            name if not any(value.values()) and item == "" else f"{name}={_typed(item)}"
-            for name, item in value.items()
-        )
-    if isinstance(value, tuple | list):
-        return ",".join(map(_typed, value))
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return "" if value is None else str(value)
-
-
-def _flag_words(name: str, value: Any) -> list[str]:
-    if isinstance(value, bool):
-        return [flag(name if value else f"no_{name}")]
-    text = _typed(value)
-    return [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
-
-
-def _shell_line(words: list[str]) -> str:
-    """Quoted for this system's shell, and only where needed: Chinese names stay bare."""
-    quote = (lambda word: '"' + word.replace('"', '\\"') + '"') if os.name == "nt" else shlex.quote
-    safe = "_-./:=+" + ("\\" if os.name == "nt" else ",")
-    return " ".join(
-        word if word and all(letter.isalnum() or letter in safe for letter in word) else quote(word)
-        for word in words
-    )

@@ -125,11 +125,11 @@ def _label(key: str, lang: Lang) -> str:
 
 
 def keywords(verb: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """The page's settings as a verb's keywords. Where text is wanted, a list of columns gets commas."""
+    """The page's settings as a verb's keywords. The page gives even a single column as a list."""
     given = {}
     for option in offered(verb):
         value = settings.get(option.name)
         if value not in (None, "", []):
-            joined = isinstance(value, list) and required_type(option.type) is str
-            given[option.name] = ",".join(map(str, value)) if joined else value
+            single = isinstance(value, list) and required_type(option.type) is str
+            given[option.name] = value[-1] if single else value
     return given | FORMS[verb].fixed

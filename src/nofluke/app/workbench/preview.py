@@ -9,18 +9,17 @@ from nofluke.app.workbench.forms import FORMS
 from nofluke.model.errors import InputError
 from nofluke.model.indicators import Indicators
 from nofluke.options.reading import TableOptions
-from nofluke.read.formats import TABLE_READERS, load
+from nofluke.read.formats import ARRAY_READERS, TABLE_READERS, load
 from nofluke.read.indicators.system import read_indicators
 from nofluke.read.layouts.roles import find_layout
 from nofluke.read.tables import Table, read_table
 
 _ROWS, _COLUMNS = 6, 60
-_NOT_TABLES = (".json", ".mat", ".info")
 
 
 def preview(verb: str, paths: list[Path], options: Any) -> dict[str, Any] | None:
     """None for anything but one table. The analysis itself reports whatever is wrong with it."""
-    if len(paths) != 1 or paths[0].suffix.lower() in _NOT_TABLES:
+    if len(paths) != 1 or paths[0].suffix.lower() in ARRAY_READERS:
         return None
     try:
         table = read_table(paths[0], options)
@@ -51,9 +50,7 @@ def _stated(verb: str, options: Any) -> dict[str, str]:
     """Until the reader can make sense of a table, its roles are those given so far."""
     given = {role: getattr(options, role) or () for role in FORMS[verb].roles.replace("+", "").split()}
     return {
-        name: role
-        for role, names in given.items()
-        for name in ([names, *names.split(",")] if isinstance(names, str) else names)
+        name: role for role, names in given.items() for name in ([names] if isinstance(names, str) else names)
     }
 
 

@@ -39,7 +39,8 @@ def _is_study(path: Path) -> bool:
 
 def _records(runs: Runs, options: ExperimentOptions, whole: bool, alone: bool) -> Records:
     state = runs.state
-    metrics, notices = choose_metrics(state, options.metric or ",".join(options.value), curves=whole)
+    asked = options.metric.split(",") if options.metric else options.value
+    metrics, notices = choose_metrics(state, asked, curves=whole)
     roles = find_roles(state, options, alone=alone)
     base = Records(
         value=np.zeros(len(runs.rows)),

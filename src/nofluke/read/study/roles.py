@@ -26,8 +26,8 @@ def find_roles(state: StudyState, options: ExperimentOptions, *, alone: bool) ->
     """By default the groups are what shares seeds. A study that is not `alone` needs no groups of its own."""
     setup = state.setup
     varied = [name for name, levels in state.levels.items() if len(levels) > 1]
-    named_groups = _named(",".join(options.group), state, "--group")
-    problems = _named(",".join(options.problem), state, "--problem")
+    named_groups = _named(options.group, state, "--group")
+    problems = _named(options.problem, state, "--problem")
     if not problems:
         problems = [name for name in setup.problems if name not in named_groups]
         # The same functions in another dimension are no further evidence, but another study.
@@ -47,7 +47,7 @@ def find_roles(state: StudyState, options: ExperimentOptions, *, alone: bool) ->
 
 
 def choose_metrics(
-    state: StudyState, asked: str | None, *, curves: bool = False
+    state: StudyState, asked: Sequence[str], *, curves: bool = False
 ) -> tuple[list[str], list[Notice]]:
     """Those asked for; or else the first with a direction, and a notice of the others."""
     offered = [*(state.curves if curves else state.metrics)]
@@ -59,7 +59,7 @@ def choose_metrics(
         return [main], [notice("run.read.other_metrics", names=others)] if others else []
     offered += [] if curves or "seconds" in offered else ["seconds"]
     if (chosen := _among(asked, offered)) is None:
-        raise InputError("run.read.no_metric", path=state.path, metric=asked, metrics=offered)
+        raise InputError("run.read.no_metric", path=state.path, metric=",".join(asked), metrics=offered)
     return chosen, []
 
 
@@ -92,18 +92,20 @@ def _numbered(numbers: NDArray[np.int64]) -> Labels:
     return Labels.of([*map(str, distinct.tolist())]).take(codes)
 
 
-def _named(option: str | None, state: StudyState, flag: str) -> list[str]:
-    names = _among(option, [*state.levels]) if option else []
-    if names is None:
-        raise InputError("run.read.no_factor", path=state.path, flag=flag, name=option, names=[*state.levels])
+def _named(asked: Sequence[str], state: StudyState, flag: str) -> list[str]:
+    factors = [*state.levels]
+    if (names := _among(asked, factors)) is None:
+        raise InputError(
+            "run.read.no_factor", path=state.path, flag=flag, name=",".join(asked), names=factors
+        )
     return names
 
 
-def _among(asked: str, names: list[str]) -> list[str] | None:
-    """The names listed in `asked`, forgiving case and spaces; None if one is unknown."""
-    if asked in names:
-        return [asked]
-    known, listed = {fold(name): name for name in names}, dict.fromkeys(map(fold, asked.split(",")))
+def _among(asked: Sequence[str], names: list[str]) -> list[str] | None:
+    """The names asked for, forgiving case and spaces; None if one is unknown."""
+    if ",".join(asked) in names:  # one name, which was split at its commas
+        return [",".join(asked)]
+    known, listed = {fold(name): name for name in names}, dict.fromkeys(map(fold, asked))
     return [known[name] for name in listed] if known.keys() >= listed.keys() else None
 
 

@@ -22,8 +22,8 @@ def read_study_table(path: Path, options: TableOptions) -> Grid:
 
 
 def _run_table(runs: Runs, options: TableOptions) -> Grid:
-    state, asked = runs.state, getattr(options, "value", None)
-    metrics, notices = choose_metrics(state, asked if isinstance(asked, str | None) else ",".join(asked))
+    state, asked = runs.state, getattr(options, "value", None) or ()
+    metrics, notices = choose_metrics(state, [asked] if isinstance(asked, str) else asked)
     better = getattr(options, "better", None) or runs.direction(metrics[0])
     columns = runs.conditions()
     for metric in metrics:
