@@ -17,7 +17,8 @@ from case import PYTHON, Case, Cost, Peer
 import nofluke as nf
 
 HERE = Path(__file__).resolve().parent
-TRIES, PATIENCE = 7, 0.7  # seconds
+TRIES = 7
+PATIENCE, LONG = 0.7, 2.0  # seconds
 # A small parent for the timed process, since a child's peak memory starts at its parent's.
 LAUNCHER = """
 import subprocess, sys, time
@@ -39,7 +40,7 @@ def best(attempt: Callable[[], Cost], reset: Callable[[], object] = lambda: None
     """The quickest try. Tries stop once patience is spent, but only a long one stands alone."""
     costs: list[Cost] = []
     spent = 0.0
-    while len(costs) < TRIES and spent < (PATIENCE if len(costs) > 1 else 3 * PATIENCE):
+    while len(costs) < TRIES and spent < (PATIENCE if len(costs) > 1 else LONG):
         reset()
         costs.append(attempt())
         spent += costs[-1].seconds
@@ -62,6 +63,13 @@ def time_call(call: Callable[[], object]) -> Cost:
         start = time.perf_counter()
         call()
         return Cost(time.perf_counter() - start)
+
+
+def best_call(call: Callable[[], object], reset: Callable[[], object]) -> float:
+    """A long try that stood alone does not count if it had modules to import."""
+    modules = len(sys.modules)
+    seconds = best(partial(time_call, call), reset).seconds
+    return best_call(call, reset) if seconds >= LONG and len(sys.modules) > modules else seconds
 
 
 def forget_distributions() -> None:
@@ -88,7 +96,7 @@ def through_python(case: Case) -> Cost:
         case.reset()
         forget_distributions()
 
-    seconds = best(partial(time_call, call), reset).seconds
+    seconds = best_call(call, reset)
     reset()
     tracemalloc.start()
     try:
@@ -150,8 +158,7 @@ def time_peer(peer: Peer, case: Case, interface: str) -> float:
         if interface == PYTHON:
             return numbers_from(script).seconds
     elif interface == PYTHON:
-        call = partial(peer.function, *loaded(case), *peer.arguments)
-        return best(partial(time_call, call), case.reset).seconds
+        return best_call(partial(peer.function, *loaded(case), *peer.arguments), case.reset)
     else:
         arguments = [*(f"peers.{case.load.__name__}({each!r})" for each in given), *map(repr, peer.arguments)]
         source = f"import peers; print(peers.{peer.function.__name__}({', '.join(arguments)}))"

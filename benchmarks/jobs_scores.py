@@ -78,9 +78,9 @@ def pairs(folder, rng):
     for scale, subjects in series(10, 40):
         path = saved(folder, judgements(rng, 6, subjects))
         yield Case("pairs", sized(6, subjects), "pairs", path, peers=beside, scale=scale)
-    for name, missing in (("pairs", 0), ("pairs, 20% missing", 0.2)):
+    for size, missing in (("30 x 1,000", 0), ("the same, 20% missing", 0.2)):
         path = saved(folder, judgements(rng, 30, 1000, missing))
-        yield Case(name, sized(30, 1000), "pairs", path, peers=beside, limits={COMMAND: Cost(2)})
+        yield Case("pairs", size, "pairs", path, peers=beside[:1], limits={COMMAND: Cost(2)})
 
 
 def indicators(rng, systems, count):

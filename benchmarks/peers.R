@@ -113,7 +113,7 @@ main <- function(name, mode, path = NULL) {
   data <- lapply(path, read.csv, stringsAsFactors = TRUE)
   if (mode == "print") return(print(do.call(name, data)))
   seconds <- c() # the rule of harness.best
-  while (length(seconds) < 7 && sum(seconds) < if (length(seconds) > 1) 0.7 else 2.1) {
+  while (length(seconds) < 7 && sum(seconds) < if (length(seconds) > 1) 0.7 else 2) {
     start <- Sys.time()
     do.call(name, data)
     seconds <- c(seconds, as.numeric(Sys.time() - start, units = "secs"))
