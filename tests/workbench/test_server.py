@@ -150,11 +150,13 @@ def answer_of(verb, files, settings):
 
 
 @pytest.mark.parametrize("verb", [verb for verb, form in forms.FORMS.items() if form.example_file])
-def test_an_upload_is_parsed_once(verb, monkeypatch):
+def test_an_upload_is_parsed_once_and_its_groups_are_suggested(verb, monkeypatch):
     form, parse = forms.FORMS[verb], Mock(wraps=tables.read_delimited)
     monkeypatch.setattr(tables, "read_delimited", parse)
     content = (ROOT / "examples" / form.example_file).read_bytes()
-    assert answer_of(verb, [("data.csv", content)], form.example)["table"]["columns"]
+    answer = answer_of(verb, [("data.csv", content)], form.example)
+    assert answer["table"]["columns"]
+    assert len(answer["groups"]) == (3 if "control" in form.first else 0)
     assert parse.call_count == 1
 
 

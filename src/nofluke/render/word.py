@@ -77,7 +77,7 @@ def _block(block: Block, word: WordDocument, edition: Edition) -> Iterator[str]:
             for index, sheet in enumerate(edition.sheets(block)):
                 width, _ = picture_size(sheet.width, sheet.height)
                 drawing = word.part.new_pic_inline(io.BytesIO(sheet.image("png")), width=Pt(width))
-                drawing.docPr.id = 1000 * edition.number(block) + index  # each needs its own
+                drawing.docPr.set("id", str(1000 * edition.number(block) + index))  # each needs its own
                 drawing.docPr.set("descr", unstyled(block.caption))
                 yield picture(drawing.xml)
                 yield caption(edition, block, continued=index > 0)

@@ -1,5 +1,6 @@
 """What the page offers for each analysis, made from the verbs' own options."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import MISSING, Field, dataclass, field, fields
 from importlib.util import find_spec
 from typing import Any, Literal, get_args, get_origin
@@ -32,11 +33,24 @@ class Form:
     example: dict[str, Any] = field(default_factory=dict)
     fixed: dict[str, Any] = field(default_factory=dict)
     data: Literal["needed", "optional", "none"] = "needed"  # with none, the argument is the setting "kind"
+    groups: Callable[[Any], Sequence[str]] = lambda result: ()  # to suggest as the control
 
 
 FORMS = {
-    "compare": Form("better control paired", _RESULT_ROLES, "operators.csv", {"better": "low"}),
-    "curves": Form("better control target", _RESULT_ROLES, "convergence.csv", {"better": "low"}),
+    "compare": Form(
+        "better control paired",
+        _RESULT_ROLES,
+        "operators.csv",
+        {"better": "low"},
+        groups=lambda result: result.parts[0].experiment.groups,
+    ),
+    "curves": Form(
+        "better control target",
+        _RESULT_ROLES,
+        "convergence.csv",
+        {"better": "low"},
+        groups=lambda result: result.parts[0].groups,
+    ),
     "anova": Form("better", "factors+ block+ value+", "tuning.csv"),
     "pairs": Form("positive form", "subject first second score", "chime_answers.csv"),
     "evaluate": Form(

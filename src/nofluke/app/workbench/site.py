@@ -6,7 +6,6 @@ import secrets
 import threading
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -93,8 +92,7 @@ class Workbench:
         key = secrets.token_urlsafe()
         self._reports = dict([*self._reports.items(), (key, report)][-_KEPT_REPORTS:])
         answer |= {"report": f"reports/{key}/report", "command": report.command}
-        with suppress(AttributeError, InputError):
-            answer["groups"] = report.parts[0].experiment.groups
+        answer["groups"] = forms.FORMS[verb].groups(report.result)
 
     def _report(self, request: Request) -> Response:
         report, suffix = self._reports.get(request.path_params["key"]), request.path_params["suffix"]

@@ -31,12 +31,11 @@ def screen_of_parts(
     def labelled(name: str, texts: Sequence[Text]) -> Paragraph:
         return Paragraph(say("common.of_parts", lang, parts=[name], text=sentences(texts, lang)))
 
-    firsts: dict[str, Notice] = {}
-    for notice in notices:
-        firsts.setdefault(notice.key, notice)
-    brief = first_screen(read, [], list(firsts.values()), lang)
-    if alike := sum(notice.doubt for notice in notices) - len(brief.doubts):
-        brief = replace(brief, doubts=[*brief.doubts, say("render.more_doubts", lang, count=alike)])
+    brief = Summary(
+        read=[read, *_one_of_each([notice for notice in notices if not notice.doubt], lang)],
+        result=[],
+        doubts=_one_of_each([notice for notice in notices if notice.doubt], lang),
+    )
     shorter = None
     for shown in range(1, min(len(parts), SCREEN_LINES) + 1):
         verdicts = [labelled(name, texts[:1]) for name, texts in parts[:shown]]
@@ -44,6 +43,14 @@ def screen_of_parts(
             verdicts.append(Paragraph(say("render.more_parts", lang, names=rest)))
         shorter = replace(brief, result=verdicts, shorter=shorter)
     return replace(first_screen(read, [labelled(*part) for part in parts], notices, lang), shorter=shorter)
+
+
+def _one_of_each(notices: Sequence[Notice], lang: Lang) -> list[Text]:
+    firsts: dict[str, Text] = {}
+    for notice in notices:
+        firsts.setdefault(notice.key, notice.text(lang))
+    others = len(notices) - len(firsts)
+    return [*firsts.values(), *([say("render.more_alike", lang, count=others)] if others else [])]
 
 
 def paragraph(texts: Iterable[Text], lang: Lang) -> Paragraph:
