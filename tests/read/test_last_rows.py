@@ -109,6 +109,7 @@ def test_a_mean_under_each_of_several_files(read, write):
     [
         "method,F1,F2 / A only,1.5,2.5 / B only,1.7,2.1 / C only,1.2,2.9 / All,0.9,1.1",
         "name,F1,F2 / M1,1.5,2.5 / M2,1.7,2.1 / M3,1.2,2.9 / M4,1.3,2.2 / Ours,0.9,1.1",
+        "name,F1,F2 / a,1.5,2.5 / b,1.7,2.1 / c,1.2,2.9 / d,1.3,2.2 / \nOurs,0.9,1.1",
         "A,B / 0,0 / 3.986579,0 / 0,0 / 0,0 / 3.986579,0",  # equal to the sum above
         "x,z,y / 100,10,5.1 / 200,10,5.7 / 100,30,6.2 / 200,30,6.7 / 150,20,5.9",  # a centre point
     ],

@@ -10,6 +10,7 @@ from nofluke.model.errors import InputError, notice
 from nofluke.model.experiment import Experiment, Floats, Trace
 from nofluke.options.reading import ROLE_OPTIONS, ExperimentOptions
 from nofluke.read.align import align, floored, with_offset
+from nofluke.read.labels import distinct
 from nofluke.read.limits import check_limit
 from nofluke.read.records import Records
 from nofluke.read.words import (
@@ -108,7 +109,7 @@ def _has_key_column(arrays: Mapping[str, Any]) -> bool:
     if first.ndim != 1 or any(array.shape != first.shape for array in others):
         return False
     names, roles = list(arrays), set(map(role_of, arrays))
-    if metric_of(names[-1]) and not metric_of(names[0]) and 2 * len(np.unique(first)) <= len(first):
+    if metric_of(names[-1]) and not metric_of(names[0]) and 2 * len(distinct(first)) <= len(first):
         return True
     return {"group", "value"} <= roles or (len(arrays) > 2 and not roles.isdisjoint(KEY_MEANINGS))
 

@@ -84,7 +84,7 @@ def factorize(keys: NDArray[Any]) -> tuple[Codes, Codes]:
         return np.repeat(codes, _lengths(heads, len(keys))), heads[firsts]
     del heads
     if keys.dtype.kind not in "iu" or keys.min() < 0 or keys.max() > 4 * len(keys) + 1000:
-        keys = np.searchsorted(np.unique(keys), keys)
+        keys = np.searchsorted(distinct(keys), keys)
     first = np.full(int(keys.max()) + 1, len(keys), np.int32)
     np.minimum.at(first, keys, np.arange(len(keys), dtype=np.int32))
     firsts = np.sort(first[first < len(keys)])
@@ -97,6 +97,12 @@ def starts_of_stretches(keys: NDArray[Any]) -> Codes:
     changed = np.ones(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=changed[1:])
     return changed.nonzero()[0]
+
+
+def distinct(keys: NDArray[Any]) -> NDArray[Any]:
+    """In order. `np.unique` would do, but takes longer, and first imports `numpy.ma`."""
+    ordered = np.sort(keys)
+    return ordered[starts_of_stretches(ordered)]
 
 
 def _lengths(starts: Codes, size: int) -> Codes:

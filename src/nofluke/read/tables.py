@@ -1,7 +1,7 @@
 """Any file, frame or dict as raw cells (`read_grid`) or as a cleaned table (`read_table`).
 
     table = read_table(data, options)
-    y = table.column(options.value, "--value").numbers()      # floats, NaN for gaps
+    y = table.column("error", "--value").numbers()            # floats, NaN for gaps
     levels = table.column("A").labels()                       # .codes and .names, kept as text
     matrix = numbers([c for c in table.columns if c.is_numeric and not c.is_index])
     raise column.error("topic.error.key", row)                # names the file and the cell

@@ -70,8 +70,8 @@ _PHRASE = re.compile(
 )
 _NUMBERED = re.compile(r"(\D*?)[\s_.#=:-]*(\d+(?:\.\d+)?(?:e\+?\d+)?)(\D*)")
 _ALL = re.compile(
-    r"\(?all( data| .+s| \(.+\))?\)?|combined|pooled|aggregated?|summary|∑"
-    r"|(全部|所有).{0,4}|全体|全體|总体|整体|汇总|总"
+    r"\(?((across|over) )?all( data| .+s| \(.+\))?\)?|(whole|entire) (sample|suite|data.*)"
+    r"|combined|pooled|aggregated?|summary|∑|(全部|所有).{0,4}|全[体體国省市]|总体|整体|汇总|总"
 )
 _NUMERALS = "一二三四五六七八九"
 _CHINESE_ORDINAL = rf"(?<=第)([{_NUMERALS}]?十[{_NUMERALS}]?|[{_NUMERALS}])"

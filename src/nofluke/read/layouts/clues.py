@@ -11,6 +11,7 @@ from nofluke.read.labels import (
     Labels,
     combine,
     count_distinct,
+    distinct,
     factorize,
     occurrence,
     starts_of_stretches,
@@ -47,7 +48,7 @@ def is_constant(column: Column) -> bool:
 
 
 def has_few_values(column: Column, most: int = 200) -> bool:
-    return len(np.unique(_peek(column))) <= min(len(column.cells) / 2, most)
+    return len(distinct(_peek(column))) <= min(len(column.cells) / 2, most)
 
 
 def is_planned(column: Column) -> bool:

@@ -18,9 +18,9 @@ from nofluke.read.words import fold, role_of, role_of_series
 from nofluke.wording import message
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat", ".out", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_WORD_BEFORE_NUMBER = re.compile(r"(?<![a-z])(run|seed|fold|trial|rep|dim)_(?=\d)", re.IGNORECASE)
-_DASHED_TAIL = re.compile(r"[- ](f|d|dim|run|seed|fold|trial|rep)[-_]?\d.*", re.IGNORECASE)
-_DIGEST = re.compile(r"(?<![a-z])(summary|avg|average|means?|stats)(?![a-z])|汇总|统计|平均", re.IGNORECASE)
+_WORD_BEFORE_NUMBER = r"(?i)(?<![a-z])(run|seed|fold|trial|rep|dim)_(?=\d)"
+_DASHED_TAIL = r"(?i)[- ](f|d|dim|run|seed|fold|trial|rep)[-_]?\d.*"
+_DIGEST = r"(?i)(?<![a-z])(summary|avg|average|means?|stats)(?![a-z])|汇总|统计|平均"
 _NOT_RESULTS = re.compile(r"readme|licen[cs]e|requirements|notes?$|说明", re.IGNORECASE)
 
 
@@ -32,7 +32,7 @@ def read_as_one(paths: Sequence[Path], options: ExperimentOptions) -> Table:
         for grid in read_grids(path, options)
     ]
     sources = tuple(dict.fromkeys(source for table in tables for source in table.sources))
-    tables, settings = _set_aside(tables, skipped)
+    tables, settings = _set_aside(tables, skipped) if len(tables) > 1 else (tables, {})
     table = tables[0]
     if len(tables) > 1 or options.pattern:
         fields = (
@@ -94,11 +94,11 @@ def _shown(file: Path, folder: Path) -> str:
 def _set_aside(tables: list[Table], skipped: list[str]) -> tuple[list[Table], dict[str, object]]:
     """SAES keeps each metric's direction in a file of its own, and many keep a digest beside their runs."""
     names = {table.name for table in tables if isinstance(table.name, str)}
-    headers = {tuple(table.header) for table in tables if not _DIGEST.search(str(table.name))}
+    headers = {tuple(table.header) for table in tables if not re.search(_DIGEST, str(table.name))}
     kept = []
     settings: dict[str, object] = {}
     for table in tables:
-        if len(tables) > 1 and list(map(fold, table.header)) == ["metricname", "maximize"]:
+        if list(map(fold, table.header)) == ["metricname", "maximize"]:
             pairs = zip(*(column.texts() for column in table.columns), strict=True)
             settings["directions"] = {
                 name: "high" if fold(up) in ("true", "1") else "low" for name, up in pairs
@@ -156,9 +156,9 @@ def _holds_runs(table: Table) -> bool:
 
 def _varying_words(names: list[str]) -> list[list[str]]:
     """The names cut into the parts that vary on their own: L_SHADE_f1_out gives L_SHADE and f1."""
-    if all(map(_DASHED_TAIL.search, names)):  # CMA-ES-F1-3
-        names = [_DASHED_TAIL.sub(lambda tail: re.sub("[- ]", "_", tail[0]), name) for name in names]
-    split = [_WORD_BEFORE_NUMBER.sub(r"\1", name).split("_") for name in names]
+    if all(re.search(_DASHED_TAIL, name) for name in names):  # CMA-ES-F1-3
+        names = [re.sub(_DASHED_TAIL, lambda tail: re.sub("[- ]", "_", tail[0]), name) for name in names]
+    split = [re.sub(_WORD_BEFORE_NUMBER, r"\1", name).split("_") for name in names]
     tails: list[list[str]] = []
     while min(map(len, split)) > 1:
         head, tail = ["_".join(words[:-1]) for words in split], [words[-1] for words in split]

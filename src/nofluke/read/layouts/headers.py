@@ -14,13 +14,8 @@ from nofluke.read.layouts.layout import CELL_ROLES, Layout
 from nofluke.read.tidy.table import Column
 from nofluke.read.words import are_metrics, axis_of, numbered, role_of_series, statistics_in, summary_of
 
-_STATISTIC_SUFFIX = re.compile(
-    r"(.+?)[ _.(（-]*((?<![a-z])(?:mean|avg|std|sd)|均值|平均值|标准差)[)）]?", re.IGNORECASE
-)
-_TWO_PARTS = [
-    re.compile(expression)
-    for expression in (r"(.+)[ _/(（-](.+?)[)）]?", r"(.+?)[ _/-](.+)", r"([ -~]+)([^ -~]+)")
-]
+_STATISTIC_SUFFIX = r"(?i)(.+?)[ _.(（-]*((?<![a-z])(?:mean|avg|std|sd)|均值|平均值|标准差)[)）]?"
+_TWO_PARTS = (r"(.+)[ _/(（-](.+?)[)）]?", r"(.+?)[ _/-](.+)", r"([ -~]+)([^ -~]+)")
 
 
 def assign_headers(layout: Layout, chosen: bool, traces: bool) -> None:
@@ -95,7 +90,7 @@ def header_levels(measures: list[Column]) -> list[Labels]:
 def _parts_of_names(names: list[str]) -> list[list[str]]:
     """Names such as DE_mean, DE_time or DE_F1 in two lists; any others in one."""
     for expression in (_STATISTIC_SUFFIX, *_TWO_PARTS):
-        matches = list(takewhile(bool, map(expression.fullmatch, names)))
+        matches = list(takewhile(bool, map(re.compile(expression).fullmatch, names)))
         if len(matches) == len(names):
             parts = [[match[index] for match in matches if match] for index in (1, 2)]
             first, second = (tuple(dict.fromkeys(part)) for part in parts)

@@ -58,7 +58,7 @@ def _refuse_odd_column(layout: Layout) -> None:
     if len(fractional) < 2 or first in fractional or role_of_series([first.name]) == "group":
         return
     largest = max(np.nanmax(np.abs(column.cells.values)) for column in fractional)
-    is_large = np.mean(first.cells.values > 3 * largest) > 0.5 and len(layout.table) > 3
+    is_large = np.mean(first.cells.values / 3 > largest) > 0.5 and len(layout.table) > 3
     if is_large and layout.table.has_header and not clues.are_alike(first.name, layout.measures[1].name):
         names = ",".join(column.title for column in layout.measures)
         raise InputError("read.error.odd_column", source=layout.table.name, column=first.name, all=names)

@@ -61,13 +61,14 @@ def _sheet_table(grid: Grid, has_header: bool | None) -> tuple[Table, list[Messa
     body = filled & ~comment
     if not body.any():
         raise InputError("read.error.empty", source=grid.name)
-    outline = find_outline(grid, kinds, np.flatnonzero(body), has_header)
+    numbers = np.arange(grid.height, dtype=np.int32)
+    outline = find_outline(grid, kinds, numbers[body], has_header)
     if not outline.header and has_header is not False and outline.start and comment[outline.start - 1]:
         outline = _with_comment_as_header(grid, kinds, outline)
     body[: outline.start] = False
     notes, headings = note_rows(grid, kinds, body, outline)
     body[notes] = False
-    rows = np.flatnonzero(body)
+    rows = numbers[body]
     if not len(rows):
         raise InputError("read.error.no_rows", source=grid.name)
     aside = filled & ~body
@@ -109,14 +110,14 @@ def _with_comment_as_header(grid: Grid, kinds: NDArray[np.uint8], outline: Outli
     row = outline.start - 1
     names = [name for name in grid.row(row) if name.strip("#% -=")]
     return (
-        replace(outline, header=[row])
+        outline._replace(header=[row])
         if len(names) == np.count_nonzero(kinds[outline.start]) > 1
         else outline
     )
 
 
 def _columns(grid: Grid, outline: Outline, rows: Codes) -> tuple[Column, ...]:
-    origin = Origin([grid.name], (rows + grid.top + 1).astype(np.int32))
+    origin = Origin([grid.name], rows + (grid.top + 1))
     unbroken = rows[-1] - rows[0] + 1 == len(rows)
     body = [cells.take(slice(rows[0], rows[-1] + 1) if unbroken else rows) for cells in grid.columns]
     names = column_letters = [letters(grid.left + index) for index in range(len(body))]

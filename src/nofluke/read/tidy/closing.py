@@ -24,18 +24,17 @@ def without_closing_rows(table: Table, skipped: list[Message], is_settled: bool)
     """Such rows go, and are listed in `skipped`. A doubtful one is refused, unless the end `is_settled`."""
     if len(table) > _FEWEST and (count := _jottings(table)):
         table = _without_last(table, count, "read.skipped.notes", skipped)
-    if not _FEWEST < len(table) <= _TYPED_BY_HAND or _is_named_as_data(table, -1):
+    if len(table) <= _FEWEST or _is_named_as_data(table, -1):
         return table
-    apart = _after_gap(table) or int(_has_odd_label(table))
+    apart, lone = _after_gap(table) or int(_has_odd_label(table)), _lone_column(table)
     chances = _chances(table)
-    lone = _lone_column(table)
+    limits = {1: _PERHAPS if lone else _SURELY, apart: _PLAUSIBLY}
     for count in range(len(chances), 0, -1):
-        limit = _PLAUSIBLY if count == apart else _PERHAPS if lone and count == 1 else _SURELY
-        if chances[-count] < limit and not _is_named_as_data(table, -count):
+        if chances[-count] < limits.get(count, _SURELY) and not _is_named_as_data(table, -count):
             return _without_last(table, count, "read.skipped.computed", skipped)
     if is_settled:
         return table
-    if 0 < apart <= 2 and not table.sections:
+    if apart in (1, 2) and not table.sections:
         raise _summary_or_data(table, apart)
     if (chances[-1] < _PERHAPS and len(table.columns) > 1) or (lone and _is_unlike_the_rest(lone)):
         raise _summary_or_data(table, 1)
@@ -90,10 +89,11 @@ def _lone_column(table: Table) -> Column | None:
 def _is_unlike_the_rest(column: Column) -> bool:
     """One group may have one more run than the others, but then that run looks like its other runs."""
     values = column.cells.values
-    above, last = values[:-1][np.isfinite(values[:-1])], values[-1]
+    above, last = values[:-1][np.isfinite(values[:-1])], float(values[-1])
     if len(above) < _FEWEST or last in above or np.isinf(last):
         return False
-    is_far = max(above.min() - last, last - above.max()) > np.ptp(above) * max(0.5, 5 / len(above))
+    low, high = float(above.min()), float(above.max())
+    is_far = max(low - last, last - high) > (high - low) * max(0.5, 5 / len(above))
     return bool(is_far or _last_digit(last) > 50 * min(map(_last_digit, above[-TAIL:])))
 
 
@@ -102,18 +102,18 @@ def _label_columns(table: Table) -> list[Column]:
 
 
 def _is_named_as_data(table: Table, row: int) -> bool:
-    """Its label recurs or continues a series, as F10 does; or, without labels, its number is the next."""
+    """Its label recurs, continues a series or is a known name; or, without labels, its number is the next."""
     named = [column.cells.labels for column in _label_columns(table)]
     for labels in named:
         if labels[row] and np.count_nonzero(labels.codes == labels.codes[row]) > 1:
             return True
         own, first = numbered(labels[row]), numbered(labels[0])
-        if own and first and own[0] == first[0]:
+        if (own and first and own[0] == first[0]) or role_of_series([labels[row]]) in ("group", "problem"):
             return True
     if any(labels[row] for labels in named):
         return False
-    counts = (column.cells.values[[row - 2, row - 1, row]] for column in table.columns if column.is_key)
-    return any(last - middle == middle - first for first, middle, last in map(np.ndarray.tolist, counts))
+    counts = (c.cells.take(np.arange(row - 2, row + 1)).values.tolist() for c in table.columns if c.is_key)
+    return any(last - middle == middle - first for first, middle, last in counts)
 
 
 def _has_odd_label(table: Table) -> bool:
@@ -131,6 +131,8 @@ def _has_odd_label(table: Table) -> bool:
 
 def _chances(table: Table) -> Floats:
     """Under a label, a total may have some columns that follow another rule, such as a weighted mean."""
+    if len(table) > _TYPED_BY_HAND:
+        return np.ones(1)
     results = (column.cells.values for column in table.columns if not column.is_key)
     return _chances_of_summary(results, len(table), 10 if _label_columns(table) else np.inf)
 

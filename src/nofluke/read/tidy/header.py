@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,7 @@ _TOP = 300  # rows searched for the header
 _SURELY, _DOUBTFUL, _PERHAPS = 1e-4, 1e-3, 2e-2
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(NamedTuple):
     header: list[int]  # rows of the grid
     start: int  # the first row after them
     numeric: Mask  # the columns that mostly hold numbers
@@ -145,7 +144,8 @@ class _Top:
         values = np.array([self.grid.columns[index].take(rows).values for index in columns]).T
         if min(values.shape) < 2 or not np.isfinite(values[0]).all():
             return 1
-        return _chance_of_results(values[0], values[1:])
+        with np.errstate(all="ignore"):
+            return _chance_of_results(values[0], values[1:])
 
 
 def _chance_of_results(first: Floats, below: Floats) -> float:
@@ -186,9 +186,8 @@ def _is_regular(row: Floats) -> bool:
     """Three or more round numbers that rise by equal steps or equal factors: 5, 10, 15 or 2, 4, 8."""
     if len(row) < 3 or not np.isfinite(row).all() or _significant_digits(row).max() > 2:
         return False
-    with np.errstate(all="ignore"):
-        steps = np.diff([row, np.log(row)])
-        return bool(np.any(np.all(abs(steps - steps[:, :1]) < 1e-9 * steps, axis=1)))
+    steps = np.diff([row, np.log(row)])
+    return bool(np.any(np.all(abs(steps - steps[:, :1]) < 1e-9 * steps, axis=1)))
 
 
 def _significant_digits(values: Floats) -> Codes:

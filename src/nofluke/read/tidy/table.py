@@ -17,8 +17,7 @@ from nofluke.read.words import KEY_MEANINGS, fold, role_of, summary_of
 from nofluke.wording import Message, message
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """Where each row of a table came from."""
 
     names: Sequence[str | Message]  # the files or sheets
