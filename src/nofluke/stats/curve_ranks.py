@@ -13,7 +13,7 @@ from nofluke.stats.ranks import midranks
 from nofluke.stats.results import Array
 
 _FEW_RUNS = 80  # up to here, comparing every two runs beats sorting, and single precision is exact
-_CHUNK = 2**18  # comparisons held at once
+_CHUNK = 2**19  # comparisons held at once
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class Runs:
     def own_balances(self) -> Array:
         if len(self) > _FEW_RUNS:
             return self._sorted_balances(self.values)
-        return np.add(*self._counted_balances(self))
+        wins, losses = self._round_robin(self)
+        return wins - losses
 
     def balances(self, other: "Runs") -> tuple[Array, Array]:
         """Of these runs among the other group's, and of those among these."""
@@ -60,29 +61,36 @@ class Runs:
         if len(self) > _FEW_RUNS:
             pooled = self._sorted_balances(np.concatenate([self.values, other.values]))
             return pooled[: len(self)] - self.own_balances, pooled[len(self) :] - other.own_balances
-        own, others = self._counted_balances(other)
-        return own.astype(np.float32), others.astype(np.float32)
+        own, others = self._round_robin(other)
+        return own.astype(np.float32), np.negative(others, dtype=np.float32)
 
-    def _counted_balances(self, other: "Runs") -> tuple[Array, Array]:
-        """A round-robin with a group that is no larger: in round k, its run j meets our run j + k.
+    def _round_robin(self, other: "Runs") -> tuple[Array, Array]:
+        """Our wins less our losses, by our run and by the other's. Within one group, only the wins.
 
-        A round compares two unbroken blocks of memory, which is twice as fast as broadcasting each run.
+        In round k, run j of the other group, which must be no larger, meets our run j + k. A round
+        compares two unbroken blocks of memory, which is twice as fast as broadcasting each run.
         """
-        n, m = len(self), len(other)
-        own, others = np.zeros((2 * n, self.values.shape[1]), np.int8), np.zeros(other.values.shape, np.int8)
-        values = _rounds(self.values, m)
-        # Within one group, the comparisons the other way are the same ones.
-        ceilings = None if other is self else _rounds(self._ceilings, m)
-        at_once = max(1, _CHUNK // other.values.size)
-        for start in range(0, n, at_once):
-            rounds = slice(start, start + at_once)
-            signs = (values[rounds] > other._ceilings).view(np.int8)
-            if ceilings is not None:
-                signs -= (ceilings[rounds] < other.values).view(np.int8)
-            others -= signs.sum(axis=0, dtype=np.int8)
-            for k, results in enumerate(signs, start):
-                own[k : k + m] += results
-        return own[:n] + own[n:], others
+        (n, steps), m = self.values.shape, len(other)
+        by_own, by_other = np.zeros((2 * n, steps), np.int8), np.empty((m, steps), np.int8)
+        width = _CHUNK // (n * m)
+        for start in range(0, steps, width):
+            some = np.s_[:, start : start + width]
+            board = np.zeros((n, m + n, min(width, steps - start)), np.int8)
+            results = board[:, :m]
+            np.greater(
+                _rounds(self.values[some], m),
+                np.ascontiguousarray(other._ceilings[some]),
+                out=results.view(bool),
+            )
+            if other is not self:
+                results -= (_rounds(self._ceilings[some], m) < np.ascontiguousarray(other.values[some])).view(
+                    np.int8
+                )
+            by_other[some] = results.sum(axis=0, dtype=np.int8)
+            # Read back in rows that are one shorter, round k slips by k places and lines up with our runs.
+            lined_up = board.reshape(n * (m + n), -1)[:-n].reshape(n, m + n - 1, -1)
+            by_own[: m + n - 1][some] = lined_up.sum(axis=0, dtype=np.int8)
+        return by_own[:n] + by_own[n:], by_other
 
     @cached_property
     def _ceilings(self) -> Array:

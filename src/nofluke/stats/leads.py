@@ -17,7 +17,7 @@ from nofluke.stats.curve_ranks import Runs
 from nofluke.stats.results import Array
 
 _WORK = 10**8  # multiplications for one family's draws, which set their number within these bounds:
-_MOST_DRAWS = 3999
+_MOST_DRAWS = 1999
 _DRAWS_BEYOND = 20  # at least this many lie beyond the critical value
 _DRAW_LIMIT = 199_999
 _CHUNK = 2**17  # statistics held at once: few enough to stay in the processor's cache

@@ -1,9 +1,7 @@
 """From aligned curves to the stretches in which one group leads another."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -17,15 +15,15 @@ from nofluke.analysis.curves.targets import choose_target, reach_target
 from nofluke.analysis.experiments import ROUND_OFF, check_control, control_named
 from nofluke.analysis.parts import sources_of
 from nofluke.model.errors import InputError, notice, notices_of_parts
-from nofluke.model.experiment import Experiment, Floats, Trace
+from nofluke.model.experiment import Experiment, Floats
 from nofluke.model.progress import track
 from nofluke.options.curves import CurvesOptions
 from nofluke.stats.leads import Leads, leads
 from nofluke.stats.posthoc_means import pair_indices
+from nofluke.stats.threads import in_threads
 from nofluke.wording import message
 
-_LARGE = 40_000  # values in one problem
-_MOST_THREADS = 4
+_LARGE = 40_000  # values in one problem, from which threads pay
 
 
 def analyse(experiments: Sequence[Experiment], options: CurvesOptions) -> Curves:
@@ -46,8 +44,9 @@ def _part(experiment: Experiment, options: CurvesOptions) -> Part:
     pairs = _pairs(experiment.groups, options.control)
     target = choose_target(experiment, options.target)
     analysed = partial(_problem, experiment=experiment, pairs=pairs, target=target, options=options)
-    with _mapper(experiment.traces[0].values.size > _LARGE and len(experiment.traces) > 1) as mapped:
-        finished = mapped(analysed, experiment.problems, experiment.traces)
+    is_large = experiment.traces[0].values.size > _LARGE and len(experiment.traces) > 1
+    with threadpool_limits(1) if is_large else nullcontext():  # or the matrix products' threads fight ours
+        finished = (in_threads if is_large else map)(analysed, range(len(experiment.traces)))
         problems = list(track(finished, len(experiment.traces), message("curves.progress")))
     return Part(
         name=experiment.part,
@@ -63,20 +62,6 @@ def _part(experiment: Experiment, options: CurvesOptions) -> Part:
     )
 
 
-@contextmanager
-def _mapper(in_threads: bool) -> Iterator[Callable[..., Iterator[Problem]]]:
-    """NumPy works outside the interpreter's lock, so large problems gain from threads; small ones lose."""
-    if not in_threads:
-        yield map
-        return
-    pool = ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1))
-    try:
-        with threadpool_limits(1):  # or the matrix products' own threads would fight ours
-            yield pool.map
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
 def _pairs(groups: Sequence[str], control: str | None) -> list[tuple[int, int]]:
     check_control(control, groups)
     a, b = pair_indices(len(groups), None if control is None else groups.index(control))
@@ -84,14 +69,13 @@ def _pairs(groups: Sequence[str], control: str | None) -> list[tuple[int, int]]:
 
 
 def _problem(
-    name: str,
-    trace: Trace,
+    index: int,
     experiment: Experiment,
     pairs: Sequence[tuple[int, int]],
     target: float | None,
     options: CurvesOptions,
 ) -> Problem:
-    groups = experiment.groups
+    groups, trace = experiment.groups, experiment.traces[index]
     tests = leads(
         list(trace.values),
         pairs,
@@ -104,7 +88,7 @@ def _problem(
     )
     present = ~np.isnan(trace.values[:, :, -1])
     return Problem(
-        name=name,
+        name=experiment.problems[index],
         steps=trace.steps,
         curves={
             group: runs if rows.all() else runs[rows]

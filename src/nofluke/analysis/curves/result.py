@@ -11,6 +11,7 @@ from nofluke.analysis.parts import only_part, parts_to_dict
 from nofluke.analysis.verdicts import Verdict
 from nofluke.model.errors import Notice
 from nofluke.model.experiment import Better, Floats, Pairing
+from nofluke.stats.numerics import quantiles
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,6 @@ class Problem:
 
     @cached_property
     def quartiles(self) -> dict[str, Floats]:
-        """(3, step) for each group; NaN until all its runs have a value."""
         return {name: quartiles(runs) for name, runs in self.curves.items()}
 
     def to_dict(self) -> dict[str, Any]:
@@ -183,14 +183,10 @@ class Curves:
 
 
 def quartiles(runs: Floats) -> Floats:
-    """Interpolated as NumPy does, except that a failed run next to the quartile makes it infinite."""
-    ordered = np.sort(runs, axis=0)
-    place = np.array([0.25, 0.5, 0.75]) * (len(runs) - 1)
-    below = place.astype(np.intp)
-    low, high, share = ordered[below], ordered[np.ceil(place).astype(np.intp)], (place - below)[:, None]
-    with np.errstate(invalid="ignore"):
-        values = np.where(low == high, low, (1 - share) * low + share * high)
-    return np.where(np.isnan(ordered[-1]), np.nan, values)
+    """(3, step); NaN until all runs have a value."""
+    ordered = np.sort(np.ascontiguousarray(runs.T))
+    values = quantiles(ordered, np.full(len(ordered), len(runs)), np.array([0.25, 0.5, 0.75]))
+    return np.where(np.isnan(ordered[:, -1]), np.nan, values.T)
 
 
 def whole(step: float) -> int | float:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from nofluke.analysis.verdicts import verdict
 from nofluke.model.errors import InputError
 from nofluke.model.experiment import Experiment, Floats, Trace
 from nofluke.stats import adjust
-from nofluke.stats.guarded import guarded_rank_sum, guarded_signed_rank, sign_guard, spread_guard
+from nofluke.stats.results import Values
 
 
 class _Times(NamedTuple):
@@ -44,8 +44,10 @@ def reach_target(
     ]
     if not pairs:
         return Target(tuple(arrivals), ())
-    cases = [_cases(groups[a], groups[b], paired) for a, b in pairs]
-    pvalues, directions = _weakest(cases, paired)
+    cases = [_cases(groups[a], groups[b], paired, trace.log is not None) for a, b in pairs]
+    found, ways = _tested([case for own in cases for case in own], paired).reshape(2, len(pairs), -1)
+    agree = ways[:, 0] == ways[:, -1]
+    pvalues, directions = np.where(agree, found.max(axis=1), 1), ways[:, 0] * agree
     attainable = adjust([_smallest_pvalue(*own[0], paired) for own in cases], "holm")
     races = [
         Race(
@@ -77,23 +79,22 @@ def _running_times(trace: Trace, target: float, low: bool) -> list[_Times]:
     return list(map(_Times, times, since, trace.last_steps))
 
 
-def _cases(x: _Times, y: _Times, paired: bool) -> list[tuple[Floats, Floats]]:
-    """The pair's running times, each group's in turn rounded up to the other's log; once if alike.
+def _cases(x: _Times, y: _Times, paired: bool, irregular: bool) -> list[tuple[Floats, Floats]]:
+    """The pair's running times. With `irregular` logs twice: each group's rounded up to the other's log.
 
     A success after the other group's runs were stopped counts as a failure: they had no such chance.
     """
-    budget = min((np.nanmax(own.ends) for own in (x, y) if np.any(own.times > own.ends)), default=np.inf)
+    budget = min((np.fmax.reduce(own.ends) for own in (x, y) if (own.times > own.ends).any()), default=np.inf)
     has_x, has_y = ~np.isnan(x.times), ~np.isnan(y.times)
     if paired:
         has_x = has_y = has_x & has_y
-
-    def counted(first: Floats, second: Floats) -> tuple[Floats, Floats]:
-        return np.where(first > budget, np.inf, first)[has_x], np.where(second > budget, np.inf, second)[
-            has_y
-        ]
-
-    cases = [counted(_rounded_up(x.times, y), y.times), counted(x.times, _rounded_up(y.times, x))]
-    return cases[:1] if all(map(np.array_equal, *cases)) else cases
+    cases = [(x.times, y.times)]
+    if irregular:
+        cases = [(_rounded_up(x.times, y), y.times), (x.times, _rounded_up(y.times, x))]
+    return [
+        (np.where(first > budget, np.inf, first)[has_x], np.where(second > budget, np.inf, second)[has_y])
+        for first, second in cases
+    ]
 
 
 def _rounded_up(times: Floats, rivals: _Times) -> Floats:
@@ -103,32 +104,25 @@ def _rounded_up(times: Floats, rivals: _Times) -> Floats:
     return np.maximum(times, records[np.searchsorted(rivals.since[order], times)])
 
 
-def _weakest(cases: Sequence[Sequence[tuple[Floats, Floats]]], paired: bool) -> tuple[Floats, Floats]:
-    """For each pair, the largest p-value of its cases and their direction; 1 and 0 if they disagree."""
-    results = defaultdict(list)
-    for pair, *result in _tested(cases, paired):
-        results[pair].append(result)
-    pvalues, directions = np.full(len(cases), np.nan), np.zeros(len(cases))
-    for pair, found in results.items():
-        own, ways = zip(*found, strict=True)
-        pvalues[pair], directions[pair] = (max(own), ways[0]) if len(set(ways)) == 1 else (1, 0)
-    return pvalues, directions
-
-
-def _tested(
-    cases: Sequence[Sequence[tuple[Floats, Floats]]], paired: bool
-) -> Iterator[tuple[int, float, float]]:
-    """Each case's pair, p-value and direction. Cases of one size are tested at once."""
-    test, guard = (guarded_signed_rank, sign_guard) if paired else (guarded_rank_sum, spread_guard)
-    by_size = defaultdict(list)
-    for pair, own in enumerate(cases):
-        for x, y in own:
-            if min(len(x), len(y)) > 1:
-                by_size[len(x), len(y)].append((pair, x, y))
+def _tested(cases: Sequence[tuple[Floats, Floats]], paired: bool) -> Floats:
+    """The cases' p-values, and their directions. Cases of one size are tested at once."""
+    results, by_size = np.zeros((2, len(cases))), defaultdict(list)
+    for index, (x, y) in enumerate(cases):
+        results[0, index] = 1 if min(len(x), len(y)) > 1 else np.nan
+        if results[0, index] == 1 and min(x.min(), y.min()) < np.inf:  # if all failed, all tie
+            by_size[len(x), len(y)].append(index)
     for alike in by_size.values():
-        pairs, x, y = map(np.array, zip(*alike, strict=True))
-        found = test(x, y)
-        yield from zip(pairs, np.fmax(found.pvalue, guard(x, y).pvalue), found.direction, strict=True)
+        x, y = (np.array([cases[index][side] for index in alike]) for side in (0, 1))
+        results[:, alike] = _guarded(x, y, paired)
+    return results
+
+
+def _guarded(x: Floats, y: Floats, paired: bool) -> tuple[Values, Values]:
+    from nofluke.stats import guarded  # slower to load than most curves are to test
+
+    test = (guarded.guarded_signed_rank if paired else guarded.guarded_rank_sum)(x, y)
+    guard = (guarded.sign_guard if paired else guarded.spread_guard)(x, y)
+    return np.fmax(test.pvalue, guard.pvalue), test.direction
 
 
 def _smallest_pvalue(x: Floats, y: Floats, paired: bool) -> float:

@@ -21,7 +21,7 @@ def curves(data: Any, **keywords: Any) -> Report:
 
     >>> report = curves({"DE": de, "PSO": pso}, better="low")
     >>> report.to_dict()["problems"][0]["pairs"][0]["leads"]
-    [{'lower': 'DE', 'from': 40, 'to': 500, 'pvalue_adjusted': 0.00025}]
+    [{'lower': 'DE', 'from': 40, 'to': 500, 'pvalue_adjusted': 0.0005}]
     """
     with CurvesOptions.given(keywords) as options:
         result = analyse(read_experiments(data, options, traces=True), options)
