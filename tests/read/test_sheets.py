@@ -91,16 +91,19 @@ def test_encodings(read, write, encoding, header):
     assert read(write(f"{header} / {ROWS}", encoding=encoding)).groups == tuple(header.split(","))
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("gbk", "结果"), ("cp932", "結果"), ("utf-8", "Größe")])
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("gbk", "结果"), ("cp932", "結果"), ("utf-8", "Größe"), ("cp1252", "Größe"), ("cp1252", "1 ± 2")],
+)
 def test_one_foreign_word_among_much_english(write, encoding, name):
     path = write(f"algorithm,problem,{name}" + " / evolution,sphere,0.3" * 40, encoding=encoding)
     assert read_table(path, TableOptions()).header[2] == name
 
 
 def test_another_encoding_is_named(write, said):
-    path = write("algorithm,Größe / evolution,0.3", encoding="cp1252")
+    path = write("algorithm,Ошибка / evolution,0.3", encoding="cp1251")
     assert "--encoding" in said(read_table(path, TableOptions()))
-    assert read_table(path, TableOptions(encoding="cp1252")).header[1] == "Größe"
+    assert read_table(path, TableOptions(encoding="cp1251")).header[1] == "Ошибка"
 
 
 def test_a_foreign_word_far_down_a_file(write):

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 
 from nofluke.model.errors import InputError, Notice, notice
 from nofluke.options.reading import TableOptions
@@ -14,8 +14,7 @@ from nofluke.read.grids.separators import choose_separator, split_lines
 from nofluke.read.labels import Labels
 from nofluke.read.limits import check_limit
 
-# Not Windows-1252: chardet prefers it for a Chinese header above English names.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp932"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp932", "cp1252"]
 _MARKUP = re.compile(r'\s*(\[\s*[{\[]|\{\s*"|<(\?xml|!doctype|html|table|meta))', re.IGNORECASE)
 _LARGE = 3_000_000  # characters from which importing polars pays
 
@@ -36,14 +35,10 @@ def _encoding_of(content: bytes) -> str | None:
         return "ascii"
     import chardet
 
-    found = chardet.detect(
-        content,
-        include_encodings=_ENCODINGS,
-        no_match_encoding="gb18030",
-        max_bytes=len(content),
-        compat_names=False,
-    )
-    return found["encoding"]
+    # Numbers and English names say nothing, and would outweigh a Chinese header. UTF-16 cannot be cut up.
+    words = (word[0] for word in islice(re.finditer(rb"[\x80-\xff][@-\xff]*", content), 2000))
+    sample = content if b"\0" in content else b" ".join(dict.fromkeys(words))
+    return chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
 
 
 def read_delimited(content: bytes, name: str, options: TableOptions) -> Grid:
@@ -51,7 +46,7 @@ def read_delimited(content: bytes, name: str, options: TableOptions) -> Grid:
     if _MARKUP.match(text):
         raise InputError("read.error.markup", source=name)
     notices: tuple[Notice, ...] = ()
-    if encoding in ("gb18030", "cp932") and not options.encoding:
+    if encoding in ("gb18030", "cp932", "cp1252") and not options.encoding:
         notices = (notice("read.notice.encoding", encoding=encoding),)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
