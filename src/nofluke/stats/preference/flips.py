@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from nofluke.stats.preference.inference import NEGLIGIBLE, Inference
 from nofluke.stats.results import Floats, Values
 
-_FLIPS = 2**13  # every choice of signs for up to 14 people, and a sample beyond
+_MOST_ENUMERATED = 14  # people; for more, as many choices of signs are drawn at random
+_FLIPS = 2 ** (_MOST_ENUMERATED - 1)
+_CERTAIN = 0.002  # times alpha: among more people than that, so small a p needs no check
 _TOLERATED = 1.1  # times alpha: a significant test stands while the sign flips' p is below this
 
 
@@ -53,13 +55,14 @@ def judges(
 def confirmed(inference: Inference, people: People, alpha: float, seed: int) -> Inference:
     """A significant overall test, or the significant pairs, take the sign flips' p unless those agree."""
     test, pairs = inference.test, inference.pairs
-    claims_pair = np.any(pairs.pvalue_adjusted < alpha)
-    if not (test.pvalue < alpha or claims_pair):
+    certain = _CERTAIN * alpha if len(people.shares) > _MOST_ENUMERATED else 0
+    check_test, check_pairs = (certain <= p < alpha for p in (test.pvalue, pairs.pvalue_adjusted.min()))
+    if not (check_test or check_pairs):
         return inference
     overall, each_pair = _pvalues(people, np.random.default_rng(seed))
-    if test.pvalue < alpha and overall >= _TOLERATED * alpha:
+    if check_test and overall >= _TOLERATED * alpha:
         inference = replace(inference, test=replace(test, pvalue=overall), overruled=("test",))
-    if claims_pair and each_pair.min() >= _TOLERATED * alpha:
+    if check_pairs and each_pair.min() >= _TOLERATED * alpha:
         unknown = np.full(len(each_pair), np.nan)
         alone = each_pair if len(each_pair) == 1 else pairs.pvalue
         pairs = replace(pairs, pvalue=alone, pvalue_adjusted=each_pair, ci_low=unknown, ci_high=unknown)
@@ -88,7 +91,7 @@ def _share_reaching(flipped: Floats, observed: Values) -> Values:
 def _signs(shares: Floats, rng: np.random.Generator) -> Floats:
     """(person, flip). People are dealt their signs in an order that the data's own does not change."""
     count = len(shares)
-    if 2 ** (count - 1) <= _FLIPS:
+    if count <= _MOST_ENUMERATED:
         return 1.0 - 2 * (np.arange(2 ** (count - 1)) >> np.arange(count)[:, None] & 1)
     bits = np.unpackbits(rng.integers(0, 256, (count, _FLIPS // 8), np.uint8), axis=1)
     bits[:, 0] = 0
