@@ -83,6 +83,7 @@ class Setting:
     spread: float = 1  # of every other group, the first included; at inf the rest are constant
     shift: float = 0  # of the first group, in the others' standard deviations
     paired: bool = False
+    turns: bool = False  # whether the wide and the narrow groups change roles halfway
 
     def __str__(self):
         count = len(self.sizes)
@@ -91,26 +92,27 @@ class Setting:
             [runs]
             + ["paired"] * self.paired
             + ["one constant" if self.spread == np.inf else f"spread x {self.spread:g}"] * (self.spread != 1)
+            + ["in turns"] * self.turns
             + [f"shift {self.shift:g} SD"] * (self.shift != 0)
         )
 
     def groups(self, noise, rng):
         common = noise(rng, self.sizes[0]) if self.paired else 0
         wide, narrow = (1, 0) if self.spread == np.inf else (self.spread, 1)
+        if self.turns:
+            wide, narrow = np.repeat([[wide, narrow], [narrow, wide]], STEPS // 2, axis=1)
         groups = [(noise(rng, n) + common) * (narrow if i % 2 else wide) for i, n in enumerate(self.sizes)]
         return [groups[0] + self.shift, *groups[1:]]
 
 
 SETTINGS = [
     *(Setting((runs, runs), spread) for runs in (8, 10, 25, 51) for spread in (1, 4, np.inf)),
-    Setting((11, 11), np.inf),
-    Setting((16, 16), np.inf),
     *(Setting((8, 30), spread) for spread in (4, 20, np.inf)),
     Setting((30, 8), 4),
-    *(Setting((runs,) * 5, spread) for runs in (8, 25) for spread in (1, 4, np.inf)),
-    *(Setting((runs, runs), spread, paired=True) for runs in (8, 25, 51) for spread in (1, 4, np.inf)),
+    *(Setting(sizes, np.inf, turns=True) for sizes in ((8, 8), (8, 30), (25, 25))),
+    *(Setting((runs,) * 5, spread) for runs, spread in ((10, 1), (10, np.inf), (25, 4))),
+    *(Setting((runs, runs), spread, paired=True) for runs in (10, 25, 51) for spread in (1, 4, np.inf)),
     *(Setting((10, 10), shift=shift) for shift in (1, 1.5, 2)),
-    Setting((10,) * 5, shift=2),
 ]
 
 
@@ -136,7 +138,8 @@ TIMES = {
 RACES = [
     *(Setting((runs, runs), spread) for runs in (8, 25, 51) for spread in (1, 4, np.inf)),
     *(Setting((8, 30), spread) for spread in (4, np.inf)),
-    *(Setting((10,) * 5, spread) for spread in (1, 4)),
+    Setting((8, 100), 4),
+    Setting((10,) * 5, 4),
     *(Setting((runs, runs), spread, paired=True) for runs in (8, 25) for spread in (1, 4, np.inf)),
     Setting((10, 10), shift=1.5),
 ]

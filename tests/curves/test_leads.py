@@ -122,10 +122,13 @@ def test_false_leads_are_rare(setting, shape):
     assert lead_rate(setting, shape, 400, np.random.default_rng(0)) <= 0.084
 
 
-@pytest.mark.parametrize(("sizes", "shape"), [((8, 8), "few values"), ((8, 30), "steady order")])
-def test_a_constant_group_makes_no_false_leads(sizes, shape):
-    # Without the continuity correction, 7% or more.
-    assert lead_rate(Setting(sizes, np.inf), shape, 600, np.random.default_rng(0)) <= 0.05
+@pytest.mark.parametrize(
+    ("sizes", "shape", "turns"),
+    [((8, 8), "few values", False), ((8, 30), "steady order", False), ((8, 30), "random walk", True)],
+)
+def test_a_constant_group_makes_no_false_leads(sizes, shape, turns):
+    # Without the continuity correction and the variances of nearby steps, 7% or more.
+    assert lead_rate(Setting(sizes, np.inf, turns=turns), shape, 600, np.random.default_rng(0)) <= 0.05
 
 
 @pytest.mark.parametrize("setting", [Setting((8, 8), np.inf), Setting((25, 25), 4, paired=True)], ids=str)

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from nofluke.model.experiment import Floats
-from nofluke.read.labels import Codes
+from nofluke.read.labels import Codes, Mask
 
 _SCHEDULED = 0.8  # the share of a group's records that lie on steps common to its runs
 _REGULAR = 0.6  # the share of gaps within a factor 2 of the one before; a third for random improvements
@@ -40,9 +40,7 @@ class Logs:
         """For each record, the step after which its value came about: its own, where that is known."""
         unseen = np.zeros(len(self.steps), bool)
         for rows, usual in self._by_group:
-            steps = self.steps[rows]
-            place = np.where(np.isin(steps, usual), np.searchsorted(usual, steps), -2)
-            unseen[rows[1:]] = (np.diff(place) == 1) | (not _keeps_to(usual, steps) and _is_regular(steps))
+            unseen[rows[1:]] = _are_intervals(self.steps[rows], usual)
         unseen[1:] &= self.values[1:] != self.values[:-1]
         since = np.where(unseen, np.roll(self.steps, 1), self.steps)
         since[self.firsts] = -np.inf
@@ -118,6 +116,16 @@ class Logs:
         cells = runs * latest.shape[1] + np.searchsorted(grid, self.steps)
         np.maximum.at(latest.ravel(), cells, np.arange(len(self.steps)))
         return np.maximum.accumulate(latest[:, :-1], axis=1)
+
+
+def _are_intervals(steps: Floats, usual: Floats) -> Mask:
+    """Which gaps between one group's records were set by the logging, and not by when a run improved."""
+    scheduled = _keeps_to(usual, steps)
+    if not scheduled and _is_regular(steps):
+        return np.ones(len(steps) - 1, bool)
+    chances = usual if scheduled else np.unique(steps)  # to write a record
+    on_time = np.isin(steps, usual)
+    return on_time[:-1] & on_time[1:] & (np.diff(np.searchsorted(chances, steps)) == 1)
 
 
 def _keeps_to(schedule: Floats, steps: Floats) -> bool:

@@ -107,14 +107,14 @@ def _independent(x: Runs, y: Runs) -> _Pair:
     return _Pair(statistic, ranks, np.sqrt(variance), min(n, m), math.sqrt(3 * n * m / (n + m + 1)))
 
 
-def _continuity(of_x: Array, of_y: Array, n: int, m: int) -> float:
+def _continuity(of_x: Array, of_y: Array, n: int, m: int) -> Array:
     """What to take off the excess, given the variances of the two groups' placements.
 
     A run of a much wider group passes all of the narrow group at once, so the excess moves in jumps
     that relabelled runs do not make. This is a quarter of a jump, times the square of the imbalance.
     """
-    wider, total = (of_x - of_y).sum(), (of_x + of_y).sum()
-    return (m if wider > 0 else n) / 2 * (wider / total) ** 2 if total else 0.0
+    imbalance = _ratio(_nearby(of_x - of_y), _nearby(of_x + of_y))
+    return np.where(imbalance > 0, m / 2, n / 2) * imbalance**2
 
 
 def _paired(x: Runs, y: Runs, overlapping: bool) -> _Pair:
@@ -136,9 +136,20 @@ def _paired(x: Runs, y: Runs, overlapping: bool) -> _Pair:
 
 
 def _inflation(actual: Array, expected: Array) -> Array:
-    """Their ratio at each step. Few runs show little at one step, so the whole curve's is the minimum."""
+    """Their ratio: at the step, near it or over the whole curve, whichever is largest, and at least 1.
+
+    Few runs show little at one step, and nothing where the groups do not overlap.
+    """
     total = expected.sum()
-    return np.maximum(_ratio(actual, expected), max(1.0, actual.sum() / total if total else 1.0))
+    local = np.maximum(_ratio(actual, expected), _ratio(_nearby(actual), _nearby(expected)))
+    return np.maximum(local, max(1.0, actual.sum() / total if total else 1.0))
+
+
+def _nearby(values: Array) -> Array:
+    """Sums over the steps within an eighth of the curve on either side."""
+    reach = math.ceil(len(values) / 8)
+    sums = np.concatenate([np.zeros(reach + 1), values, np.zeros(reach)]).cumsum()
+    return sums[2 * reach + 1 :] - sums[: len(values)]
 
 
 def _raise_maxima(maxima: Array, pair: _Pair, seed: int) -> None:

@@ -58,7 +58,7 @@ def _part(experiment: Experiment, options: CurvesOptions) -> Part:
         pairing=experiment.pairing,
         control=options.control,
         target=target,
-        staggered=any(trace.following is not None for trace in experiment.traces),
+        staggered=bool(pairs) and any(trace.following is not None for trace in experiment.traces),
     )
 
 

@@ -18,8 +18,9 @@ from nofluke.wording import message
 
 _NAME = re.compile(r"(.+_.+?)_M(\d+)(?:_D(\d+))?_(\d+)")
 _PROBLEM = re.compile(r"(.+?)_((?:D?C\d_)?[^_]+(?:_F\d+)?)")  # such as C1_DTLZ1 or CEC2017_F1
+# As the first comment of each file in PlatEMO's Metrics folder has it.
 _HIGH = re.compile(r"(.+_)?HV|CPF|DM|PD|Feasible_rate")
-_LOW = re.compile(r"(.+_)?(IGD|Min_value)|IGD[pX]|GD|DeltaP|Spacing|Spread|runtime")
+_LOW = re.compile(r"(.+_)?(IGD|Min_value)|IGD[pX]|GD|Coverage|DeltaP|Spacing|Spread|runtime")
 
 
 class Run(NamedTuple):
