@@ -90,6 +90,7 @@ CASES = [
         )
         for form, objects, subjects in [("haga", 3, 8), ("original", 2, 8), ("nakaya", 2, 21), ("ura", 2, 16)]
     ),
+    Case("nakaya", "taste SD 5, one of 3 objects, 4 subjects", taste=5, objects=3, subjects=4, divisive=1),
 ]
 
 
