@@ -1,67 +1,138 @@
-"""How often `anova` finds some effect: by default, and with `--textbook`."""
+"""How often `anova` finds an effect that is not there, and how much of the F test's power it keeps.
+
+python benchmarks/error_rates_anova.py [TRIALS]
+"""
+
+import sys
+from functools import partial
 
 import numpy as np
 
 import nofluke as nf
 
-TRIALS = 4000
 L9 = nf.design("L9", factors=3).table
-NOISES = {  # each has mean 0
-    "normal": lambda rng, size: rng.normal(size=size),
-    "exponential": lambda rng, size: rng.exponential(size=size) - 1,
-    "log-normal": lambda rng, size: (rng.lognormal(size=size) - np.exp(0.5)) / np.sqrt(np.e**2 - np.e),
+# Each draws one run for each of the relative `spreads`.
+EQUAL_MEANS = {
+    "Normal": lambda rng, spreads: rng.normal(0, spreads),
+    "Exponential": lambda rng, spreads: rng.exponential(spreads) - spreads,
+    "Log-normal": lambda rng, spreads: spreads * (rng.lognormal(size=spreads.shape) - np.exp(0.5)) / 2.16,
 }
+EQUAL_WINS = {
+    "Even odds, mild skew": lambda rng, spreads: rng.lognormal(0, 0.4 * spreads / spreads.max()),
+    "Even odds, strong skew": lambda rng, spreads: rng.lognormal(0, spreads / spreads.max()),
+}
+NOISES = EQUAL_MEANS | EQUAL_WINS
 
 
-def cells(noise, shape, sizes, spreads=1, step=0):
-    """Independent runs. Each level of the first factor adds `step`."""
+def cells(shape, sizes, noise, *, noisy=1, step=0.0, factor=0):
+    """Independent runs. The first cell is `noisy` times as spread; each level of `factor` adds `step`."""
     cell = np.repeat(np.arange(np.prod(shape)), sizes)
     levels = np.unravel_index(cell, shape)
-    y = noise(len(cell)) * np.broadcast_to(spreads, np.prod(shape))[cell] + step * levels[0]
+    y = noise(np.where(cell, 1.0, noisy)) + step * levels[factor]
     return {**dict(zip("ABCDE", levels, strict=False)), "y": y}
 
 
-def blocks(noise):
-    level, block = np.indices((5, 8)).reshape(2, -1)
-    return {"A": level, "block": block, "y": block + noise(40) * np.where(level, 1, 5)}
+def blocks(levels, count, noise, *, noisy=1, step=0.0):
+    runs = cells((levels,), count, noise, noisy=noisy, step=step)
+    block = np.tile(np.arange(count), levels)
+    return {"block": block, **runs, "y": runs["y"] + block}
 
 
 def seeds(noise):
     """B does nothing at all, so its levels repeat whatever luck a seed has with A."""
     a, b, seed = np.indices((3, 4, 10)).reshape(3, -1)
-    return {"A": a, "B": b, "seed": seed, "y": noise((3, 10))[a, seed] + noise(120) / 10}
+    return {"A": a, "B": b, "seed": seed, "y": noise(np.ones((3, 10)))[a, seed] + noise(np.ones(120)) / 10}
 
 
-SITUATIONS = {
-    "L9 with three factors": lambda noise: {name: L9[name] for name in "ABC"} | {"y": noise(9)},
-    "Five two-level factors, 32 runs": lambda noise: cells(noise, (2,) * 5, 1),
-    "2 x 2, one cell of 8 runs four times as noisy as three of 30": lambda noise: cells(
-        noise, (2, 2), [8, 30, 30, 30], [4, 1, 1, 1]
-    ),
-    "Six levels of 8 runs, one five times as noisy": lambda noise: cells(noise, (6,), 8, [5, 1, 1, 1, 1, 1]),
-    "Two levels of 8 runs, one four times as noisy": lambda noise: cells(noise, (2,), 8, [4, 1]),
-    "Five levels in 8 blocks, one five times as noisy": blocks,
+def third_level(layout, noise):
+    """The last level is truly higher. Any other difference is false."""
+    runs = layout(noise)
+    return runs | {"y": runs["y"] + 0.7 * (runs["A"] == 2)}
+
+
+def any_term(result):
+    return bool(result.with_verdict("differs"))
+
+
+def involves_a(result):
+    return any("A" in term for term in result.with_verdict("differs"))
+
+
+def first_pair(result):
+    return result.levels["A"].pairs[0].verdict == "differs"
+
+
+NULLS = {
+    "L9 with three factors": lambda noise: {name: L9[name] for name in "ABC"} | {"y": noise(np.ones(9))},
+    "Five two-level factors, 32 runs": partial(cells, (2,) * 5, 1),
     "3 x 4 with 10 shared seeds": seeds,
-    "Real effect: three levels of 8 runs, 0.7 SD apart": lambda noise: cells(noise, (3,), 8, step=0.7),
-    "Real effect: 8 runs, four times as noisy as 30, lower by their SD": lambda noise: cells(
-        noise, (2,), [8, 30], [4, 1], step=4
+    "2 levels of 8 runs, one 4 times as noisy": partial(cells, (2,), 8, noisy=4),
+    "2 levels of 8 runs, one twice as noisy": partial(cells, (2,), 8, noisy=2),
+    "2 levels of 30 runs, one 4 times as noisy": partial(cells, (2,), 30, noisy=4),
+    "6 levels of 8 runs, one 5 times as noisy": partial(cells, (6,), 8, noisy=5),
+    "2 x 2, one cell of 8 runs 4 times as noisy as three of 30": partial(
+        cells, (2, 2), [8, 30, 30, 30], noisy=4
     ),
+    "5 levels in 8 blocks, one 5 times as noisy": partial(blocks, 5, 8, noisy=5),
+    "5 levels in 30 blocks, one 5 times as noisy": partial(blocks, 5, 30, noisy=5),
+    "2 levels in 8 blocks, one 4 times as noisy": partial(blocks, 2, 8, noisy=4),
+    "2 levels in 30 blocks, one 4 times as noisy": partial(blocks, 2, 30, noisy=4),
+}
+BESIDE_AN_EFFECT = {
+    "2 x 2 of 30 runs, one cell 4 times as noisy; B is real": (
+        partial(cells, (2, 2), 30, noisy=4, step=3, factor=1),
+        involves_a,
+    ),
+    "3 levels of 30 runs, one 4 times as noisy; another is truly higher": (
+        partial(third_level, partial(cells, (3,), 30, noisy=4)),
+        first_pair,
+    ),
+    "The same in 30 blocks": (partial(third_level, partial(blocks, 3, 30, noisy=4)), first_pair),
+}
+EFFECTS = {
+    "2 levels of 8 runs, 1.3 SD apart": partial(cells, (2,), 8, step=1.3),
+    "2 levels of 30 runs, 0.6 SD apart": partial(cells, (2,), 30, step=0.6),
+    "3 levels of 8 runs, 0.7 SD apart": partial(cells, (3,), 8, step=0.7),
+    "6 levels of 8 runs, 0.27 SD apart": partial(cells, (6,), 8, step=0.27),
+    "2 levels in 30 blocks, 0.6 SD apart": partial(blocks, 2, 30, step=0.6),
+    "3 levels in 8 blocks, 0.75 SD apart": partial(blocks, 3, 8, step=0.75),
+    "5 levels in 8 blocks, 0.37 SD apart": partial(blocks, 5, 8, step=0.37),
+    "Levels of 10 and 30 runs, 1 SD apart": partial(cells, (2,), [10, 30], step=1),
 }
 
 
-def rates(simulate, draw) -> str:
-    rng = np.random.default_rng(0)
-    results = [nf.anova(simulate(lambda size: draw(rng, size))).result for _ in range(TRIALS)]
-    default = np.mean([bool(result.with_verdict("differs")) for result in results])
-    textbook = np.mean([any(row.pvalue < 0.05 for row in result.terms.values()) for result in results])
-    return f"{default:.1%} ({textbook:.0%})"
+def results(simulate, draw, trials):
+    noise = partial(draw, np.random.default_rng(0))
+    return [nf.anova(simulate(noise)).result for _ in range(trials)]
 
 
-def main() -> None:
-    print("| Situation |", " | ".join(map(str.capitalize, NOISES)), "|\n|---|---|---|---|")
-    for name, simulate in SITUATIONS.items():
-        print(f"| {name} |", " | ".join(rates(simulate, draw) for draw in NOISES.values()), "|", flush=True)
+def by_textbook(result):
+    return any(row.pvalue < result.alpha for row in result.terms.values())
+
+
+def false_rate(simulate, wrong, draw, trials):
+    found = results(simulate, draw, trials)
+    textbook = f" ({np.mean([*map(by_textbook, found)]):.0%})" if wrong is any_term else ""
+    return f"{np.mean([*map(wrong, found)]):.1%}{textbook}"
+
+
+def power(simulate, draw, trials):
+    found = results(simulate, draw, trials)
+    ours, textbook = np.mean([*map(any_term, found)]), np.mean([*map(by_textbook, found)])
+    return f"{ours / textbook:.1%} (of {textbook:.0%})"
+
+
+def table(noises, measures):
+    print("\n| Situation |", " | ".join(noises), "|\n|---|" + "---|" * len(noises))
+    for name, measure in measures.items():
+        print(f"| {name} |", " | ".join(map(measure, noises.values())), "|", flush=True)
+
+
+def main(trials=5000):
+    nulls = {name: (simulate, any_term) for name, simulate in NULLS.items()} | BESIDE_AN_EFFECT
+    table(NOISES, {name: partial(false_rate, *null, trials=trials) for name, null in nulls.items()})
+    table(EQUAL_MEANS, {name: partial(power, simulate, trials=trials) for name, simulate in EFFECTS.items()})
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -1,10 +1,13 @@
 """Awkward data, adjusted means, regression, and how rarely noise passes for an effect."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from scipy import stats as scipy_stats
 
 import nofluke as nf
+from nofluke.stats.linear_tails import _l_skewness
 from nofluke.stats.shared_error import adjust_shared_error
 
 
@@ -177,7 +180,7 @@ def test_aliased_terms_are_named_and_not_tested(two_way):
 
 
 def test_an_empty_cell_costs_the_interaction_a_degree_of_freedom(two_way):
-    two_way["y"][:3] = [np.nan, np.inf, np.nan]
+    two_way["y"][:3] = [np.nan, -np.inf, np.nan]
     result = nf.anova(two_way, better="low").to_dict()
     assert (result["n"], result["terms"]["A:B"]["df"]) == (33, 5)
     assert {"empty_cells", "left_out"} <= kinds(result)
@@ -241,6 +244,92 @@ def test_skew_weakens_only_the_side_that_a_missed_tail_could_fake():
     welch = scipy_stats.ttest_ind(4 * tail + 3.5, np.tile(tail, 3), equal_var=False).pvalue
     assert guarded(3.5) == pytest.approx(welch)
     assert welch < 0.05 < guarded(-3.5)
+
+
+def test_l_skewness_matches_its_definition_in_each_cell():
+    rng = np.random.default_rng(10)
+    cells = rng.permutation(np.repeat(np.arange(4), [3, 8, 30, 5]))
+    values = np.where(cells == 3, 1.0, rng.lognormal(cells))
+    found = _l_skewness(values, cells, np.bincount(cells))
+    for cell in range(3):
+        low, middle, high = np.array([*combinations(np.sort(values[cells == cell]), 3)]).T
+        # Hosking's definition, as a mean over all triples
+        assert found[cell] == pytest.approx(np.mean(high - 2 * middle + low) / np.mean(high - low))
+    assert np.isnan(found[3])
+
+
+def even_odds(spreads, runs=150):
+    """Log-normal quantiles with one median, so that each cell beats any other half of the time."""
+    return np.exp(np.outer(spreads, scipy_stats.norm.ppf((np.arange(runs) + 0.5) / runs)))
+
+
+@pytest.mark.parametrize("blocked", [False, True])
+def test_a_tail_that_wins_no_more_often_is_no_winner(blocked):
+    rng = np.random.default_rng(11)
+    a, block = grid(2, 150)
+    y = rng.permuted(even_odds([1, 0.25]), axis=1).ravel()
+    data = {"A": a, "block": block, "y": y + block} if blocked else {"A": a, "y": y}
+    result = nf.anova(data, better="low").to_dict()
+    assert result["terms"]["A"]["pvalue_guard"] < 0.001
+    assert result["terms"]["A"]["verdict"] == result["pairs"]["A"][0]["verdict"] == "not_shown"
+    assert "not_by_ranks" in kinds(result)
+    assert nf.anova(data, textbook=True).to_dict()["terms"]["A"]["verdict"] == "differs"
+
+
+@pytest.mark.parametrize("blocked", [False, True])
+def test_a_real_third_level_makes_no_winner_of_the_other_two(blocked):
+    a, block = grid(3, 150)
+    y = np.random.default_rng(12).permuted(even_odds([1, 0.25, 0.25]), axis=1).ravel() - 0.6 * (a == 2)
+    data = {"A": a, "block": block, "y": y + block} if blocked else {"A": a, "y": y}
+    pairs = nf.anova(data).to_dict()["pairs"]["A"]
+    assert pairs[0]["pvalue"] < 0.001
+    assert [(pair["verdict"], pair["lower"]) for pair in pairs] == [
+        ("not_shown", "1"),
+        ("differs", "2"),
+        ("differs", "2"),
+    ]
+
+
+def test_a_real_factor_makes_no_winner_of_a_tail_in_one_cell():
+    a, b, _ = grid(2, 2, 300)
+    result = nf.anova({"A": a, "B": b, "y": even_odds([1, 0.25, 0.25, 0.25], 300).ravel() + 3 * b}).to_dict()
+    assert max(column(result, "pvalue").values()) < 0.001
+    assert column(result, "verdict") == {"A": "not_shown", "B": "differs", "A:B": "not_shown"}
+
+
+def test_few_skewed_runs_rarely_fake_a_difference_in_means():
+    rng = np.random.default_rng(13)
+    x, y = (rng.lognormal(size=(2, 1500, 8)) - np.exp(0.5)) * [[[4]], [[1]]]
+    passed = scipy_stats.ttest_ind(x, y, axis=1).pvalue < 0.05
+    assert passed.mean() > 0.13
+    levels = np.repeat([0, 1], 8)
+    results = [nf.anova({"A": levels, "y": values}).result for values in np.hstack([x, y])[passed]]
+    assert (
+        sum(bool(result.with_verdict("differs")) for result in results) < 0.07 * 1500
+    )  # 6%, and its sampling error
+
+
+@pytest.mark.parametrize("blocked", [False, True])
+def test_on_normal_data_few_of_the_textbook_findings_are_lost(blocked):
+    rng = np.random.default_rng(14)
+    a, block = grid(5, 8)
+    runs = {"A": a, "block": block} if blocked else {"A": a}
+    found = [nf.anova({**runs, "y": rng.normal(0.45 * a)}).result for _ in range(120)]
+    terms = [result.terms["A",] for result in found]
+    assert sum(row.verdict == "differs" for row in terms) > 0.93 * sum(row.pvalue < 0.05 for row in terms)
+    pairs = [result.levels["A"].pairs[3] for result in found]
+    assert sum(pair.verdict == "differs" for pair in pairs) > 0.85 * sum(pair.pvalue < 0.05 for pair in pairs)
+
+
+@pytest.mark.parametrize(("better", "sign"), [("low", 1), ("high", -1)])
+def test_failed_runs_count_as_the_worst_and_blanks_are_left_out(better, sign):
+    good, flaky = sign * np.linspace(4, 6, 10), [*(sign * np.array([3.9, 4, 4.1])), *["timeout"] * 6, None]
+    data = {"method": ["good"] * 10 + ["flaky"] * 10, "y": [*good, *flaky]}
+    result = nf.anova(data, better=better).to_dict()
+    assert result["levels"]["method"] == pytest.approx({"good": 5 * sign, "flaky": sign * (12 + 36) / 9})
+    assert (result["best"], result["better"], result["alpha"]) == ({"method": "good"}, better, 0.05)
+    assert {"worst_seen", "left_out"} <= kinds(result)
+    assert nf.anova(data).to_dict()["n"] == 13
 
 
 def small_noisy_cell(rng):

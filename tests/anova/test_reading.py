@@ -104,7 +104,7 @@ def test_thousands_of_subjects_become_a_block():
         (DATA, {"factors": "A*B", "pool": "A"}, "Pool both"),
         (DATA, {"pool": "Q"}, "names no term"),
         (DATA, {"factors": "A", "pool": "A"}, "Keep at least one"),
-        ({**DATA, "y": Y - 4}, {"log": True}, "positive"),
+        ({**DATA, "y": Y - 4}, {"transform": "log"}, "positive"),
         ({**DATA, "y": Y - 4}, {"sn": "larger"}, "not negative"),
         ({"A": A[::2], "B": B[::2], "y": Y[::2]}, {"sn": "nominal"}, "A = 0, B = 0"),
         ({**DATA, "y": ["oops", *Y[1:]]}, {}, "oops"),

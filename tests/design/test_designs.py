@@ -214,6 +214,7 @@ def test_spellings_of_factors(keywords):
         ("lhs", {"factors": "x=2..1"}, "lower end first"),
         ("factorial", {}, "No factors"),
         ("robust", {"factors": 3}, "--noise"),
+        ("L9", {"factors": 3, "runs": 27}, "--replicates"),
         ("orthagonal", {}, "nearest is orthogonal"),
     ],
 )

@@ -42,6 +42,23 @@ def plan(tmp_path):
     return nf.design("orthogonal", factors=factors, better="high").save(tmp_path / "plan.csv")
 
 
+def test_the_range_table_is_in_the_reports_language_and_keeps_numbers(plan, tmp_path):
+    fill(plan)
+    report = nf.anova(plan, lang="zh")
+    table = pd.read_excel(
+        report.save(tmp_path / "out.xlsx"), "ranges", engine="openpyxl", dtype=object
+    ).set_index("项目")
+    assert list(table) == ["温度", "speed", "rate", "空列4"]
+    best = report.to_dict()["best"]
+    assert table.loc["优水平"].tolist()[:3] == [int(best["温度"]), best["speed"], float(best["rate"])]
+
+
+def test_only_the_terminal_is_told_of_a_flag(tmp_path):
+    report = nf.design("L9", factors=3)
+    assert "-o plan.csv" in str(report)
+    assert "-o plan" not in report.save(tmp_path / "plan.md").read_text("utf-8")
+
+
 @pytest.mark.parametrize("lang", ["en", "zh"])
 @pytest.mark.parametrize("kind", REQUESTS)
 def test_a_bare_anova_gives_each_design_its_own_analysis(kind, lang, tmp_path):
@@ -81,7 +98,7 @@ def test_renamed_columns_lost_rows_and_another_code_page(plan):
     frame = fill(plan).iloc[1:].rename(columns={"speed": "转速", "y": "产率"})
     frame.assign(备注="").to_csv(plan, sep=";", decimal=",", encoding="gb18030")
     result = nf.anova(plan).to_dict()
-    assert (result["design"]["array"], result["value"], result["n"]) == ("L9(3^4)", "产率", 8)
+    assert (result["design"]["array"], result["metric"], result["n"]) == ("L9(3^4)", "产率", 8)
     assert list(result["terms"]) == ["温度", "转速", "rate", "residual"]
 
 

@@ -19,5 +19,5 @@ class AnovaOptions(TableOptions, AnalysisOptions):
     model: Literal["linear", "interactions", "quadratic"] | None = None
     pool: tuple[str, ...] = ()
     sn: Literal["smaller", "larger", "nominal"] | None = None
-    log: bool = False
+    transform: Literal["log"] | None = None
     textbook: bool = False

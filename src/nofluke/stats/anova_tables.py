@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nofluke.stats.linear_model import LinearModel
-from nofluke.stats.model_terms import Matrix, Term, contrasts, crossed, model_matrix, number_cells
-from nofluke.stats.results import TestResult
+from nofluke.stats.model_terms import Term, contrasts, crossed, model_matrix, number_cells
+from nofluke.stats.results import Floats, TestResult
 
 
 def anova_twoway(
@@ -55,7 +55,7 @@ def _table(y: ArrayLike, factors: Mapping[str, Any], terms: Sequence[Term], ss_t
     )
 
 
-def _figures(values: Matrix, labels: Mapping[str, Any], terms: Sequence[Term], ss_type: int) -> Matrix:
+def _figures(values: Floats, labels: Mapping[str, Any], terms: Sequence[Term], ss_type: int) -> Floats:
     present = ~np.isnan(values)
     codes = {name: np.unique(column[present], return_inverse=True)[1] for name, column in labels.items()}
     if not all(column.any() for column in codes.values()):

@@ -5,14 +5,16 @@ Everything is in units in which the values lie within ±1, so that squares neith
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
-from nofluke.stats.model_terms import Codes, Matrix, Term
+from nofluke.stats.model_terms import Codes, Term
 from nofluke.stats.numerics import f_sf
+from nofluke.stats.results import Floats
 
 _COLLINEAR = 1e-10  # a direction with less information than this per row is not estimable
 _ARITHMETIC = 1e-14  # what rounding can add to a standardised residual
@@ -23,13 +25,13 @@ _CHUNK = 20_000  # cells handled at once, where all at once would copy the model
 class Means:
     """Least-squares means: covariance = error variance x (`weights` @ `weights`.T + `shared`)."""
 
-    values: Matrix
-    weights: Matrix  # (mean, rank), in the coordinates of `LinearModel.basis`
+    values: Floats
+    weights: Floats  # (mean, rank), in the coordinates of `LinearModel.basis`
     shared: float
     estimable: np.ndarray
 
 
-def _standardise(values: Matrix) -> tuple[Matrix, float, float]:
+def _standardise(values: Floats) -> tuple[Floats, float, float]:
     """`values` = centre + scale x the result, which lies within ±1. The scale is a power of two."""
     low, high = float(values.min()), float(values.max())
     centre = low / 2 + high / 2
@@ -45,15 +47,13 @@ class LinearModel:
 
     def __init__(
         self,
-        values: Matrix,
+        values: Floats,
         cells: Codes,
-        rows: Matrix,
+        rows: Floats,
         places: Mapping[Term, slice],
         blocks: Codes | None = None,
     ) -> None:
         self.rows, self.places = rows, places
-        self.y, self.centre, self.scale = _standardise(values)
-        self.total = float(self.y.var()) * len(values)
         self.cells, self.counts = cells, np.bincount(cells)
         self.blocks = np.zeros(len(cells), np.intp) if blocks is None else blocks
         self.block_sizes = np.bincount(self.blocks)
@@ -66,17 +66,15 @@ class LinearModel:
         self.basis = np.hstack(list(self._steps.values()))  # whitens: basis.T @ information @ basis = I
         self.full_rank = self.basis.shape[1] == len(self.basis)
         self.df = len(cells) - len(self.block_sizes) - self.basis.shape[1]
-        self._level = np.mean(np.bincount(self.blocks, self.y) / self.block_sizes)
-        self._score = self._cell_score(self._within_blocks(self.y))
-        self.coefficients, self.residuals = self._solve()
-        last_digit = min(math.ulp(abs(self.centre) + self.scale / 2) / self.scale, 1)
-        self._round_off = len(cells) * (2 * last_digit + _ARITHMETIC) ** 2
-        self.ss = float(self.residuals @ self.residuals)
-        if self.df == 0 or self.ss <= self._round_off:
-            self.ss = 0.0
-        self.variance = self.ss / self.df if self.ss else math.nan  # NaN: nothing to test against
+        self._fit(values)
 
-    def hypothesis(self, term: Term, ss_type: int) -> Matrix:
+    def refitted(self, values: Floats) -> "LinearModel":
+        """The same model of other values."""
+        other = copy(self)
+        other._fit(values)
+        return other
+
+    def hypothesis(self, term: Term, ss_type: int) -> Floats:
         """Orthonormal directions (column, df) in which the term is tested."""
         if ss_type == 1 or self.orthogonal:
             return self._steps[term]
@@ -84,11 +82,28 @@ class LinearModel:
         given = np.r_[(slice(0), *(self.places[t] for t in others))]
         return self._extend(self._extend(self.basis[:, :0], given), self.places[term])
 
-    def estimates(self, directions: Matrix) -> Matrix:
+    def estimates(self, directions: Floats) -> Floats:
         """How far the data go in each direction."""
         return self._score @ directions
 
-    def sum_of_squares(self, directions: Matrix) -> float:
+    def loads(self, directions: Floats) -> Floats:
+        """(direction, cell): the weight that each of a cell's runs has in the estimate."""
+        loads = directions.T @ self.rows.T
+        loads -= (loads @ self.counts)[:, None] / len(self.cells)
+        return loads
+
+    def whitened(self, directions: Floats) -> Floats:
+        """(direction, rank): the estimates as sums of independent ones, each with the error's variance."""
+        return directions.T @ self._information @ self.basis
+
+    def without(self, terms: Collection[Term]) -> Floats:
+        """The values less the blocks and these terms. Rounding restores the ties that arithmetic broke."""
+        kept = self.coefficients.copy()
+        for term in terms:
+            kept[self.places[term]] = 0
+        return np.round(self.residuals + (self.rows @ kept)[self.cells], 12)
+
+    def sum_of_squares(self, directions: Floats) -> float:
         return self._tidy(float(np.sum(self.estimates(directions) ** 2)))
 
     def effect(self, term: Term, ss_type: int) -> tuple[float, int]:
@@ -112,7 +127,7 @@ class LinearModel:
         statistic = ss / df / self.variance if df else math.nan
         return statistic, float(f_sf(statistic, df, self.df))
 
-    def means(self, rows: Matrix) -> Means:
+    def means(self, rows: Floats) -> Means:
         """The fitted values at model rows, averaged over the blocks."""
         away = rows - self.block_rows.mean(axis=0)
         weights = away / math.sqrt(len(self.cells)) if self.orthogonal else away @ self.basis
@@ -122,7 +137,8 @@ class LinearModel:
         shared = float(np.mean(1 / self.block_sizes)) / len(self.block_sizes)
         return Means(self._level + away @ self.coefficients, weights, shared, estimable)
 
-    def leverages(self) -> Matrix:
+    @cached_property
+    def leverages(self) -> Floats:
         """How many of the model's degrees of freedom each cell bears."""
         if self.basis.shape[1] + 1 == len(self.rows) and len(self.block_sizes) == 1:
             return np.ones(len(self.rows))  # every cell is fitted exactly
@@ -132,7 +148,21 @@ class LinearModel:
         ]
         return self.counts * (np.concatenate(distances) + len(self.block_sizes) / len(self.cells))
 
-    def _sequence(self) -> dict[Term, Matrix]:
+    def _fit(self, values: Floats) -> None:
+        self.y, self.centre, self.scale = _standardise(values)
+        self.total = float(self.y.var()) * len(values)
+        self._level = np.mean(np.bincount(self.blocks, self.y) / self.block_sizes)
+        self._score = self._cell_score(self._within_blocks(self.y))
+        self.coefficients, self.residuals = self._solve()
+        last_digit = min(math.ulp(abs(self.centre) + self.scale / 2) / self.scale, 1)
+        self._round_off = len(values) * (2 * last_digit + _ARITHMETIC) ** 2
+        self.cell_squares = np.bincount(self.cells, self.residuals * self.residuals)
+        self.ss = float(self.residuals @ self.residuals)
+        if self.df == 0 or self.ss <= self._round_off:
+            self.ss = 0.0
+        self.variance = self.ss / self.df if self.ss else math.nan  # NaN: nothing to test against
+
+    def _sequence(self) -> dict[Term, Floats]:
         """What each term adds to those before it."""
         if self.orthogonal:
             axes = np.eye(len(self._information)) / math.sqrt(len(self.cells))
@@ -144,7 +174,7 @@ class LinearModel:
             rank += step.shape[1]
         return steps
 
-    def _extend(self, basis: Matrix, places: Codes | slice) -> Matrix:
+    def _extend(self, basis: Floats, places: Codes | slice) -> Floats:
         """Orthonormal directions that the columns at `places` add to `basis`."""
         columns = self._information[:, places]
         shared = basis.T @ columns
@@ -154,7 +184,7 @@ class LinearModel:
         directions[places] += np.eye(len(sizes))
         return directions @ (axes[:, kept] / np.sqrt(sizes[kept]))
 
-    def _solve(self) -> tuple[Matrix, Matrix]:
+    def _solve(self) -> tuple[Floats, Floats]:
         """The second pass regains the digits that normal equations lose."""
         coefficients, residuals = np.zeros(self.rows.shape[1]), self._within_blocks(self.y)
         for _ in range(2):
@@ -163,12 +193,12 @@ class LinearModel:
             residuals = self._within_blocks(residuals - (self.rows @ step)[self.cells])
         return coefficients, residuals
 
-    def _within_blocks(self, values: Matrix) -> Matrix:
+    def _within_blocks(self, values: Floats) -> Floats:
         if len(self.block_sizes) == 1:
             return values - values.mean()
         return values - (np.bincount(self.blocks, values) / self.block_sizes)[self.blocks]
 
-    def _cell_score(self, values: Matrix) -> Matrix:
+    def _cell_score(self, values: Floats) -> Floats:
         return np.bincount(self.cells, values) @ self.rows
 
     def _tidy(self, ss: float) -> float:
@@ -176,7 +206,7 @@ class LinearModel:
         return ss if ss > (len(self.cells) * _ARITHMETIC**2 if self.ss else self._round_off) else 0.0
 
 
-def totals(rows: Matrix, index: Codes, groups: Codes, weights: Matrix | None = None) -> Matrix:
+def totals(rows: Floats, index: Codes, groups: Codes, weights: Floats | None = None) -> Floats:
     """The weighted sum of `rows[index]` in each group, without forming `rows[index]`."""
     shape = (int(groups.max()) + 1, len(rows))
     if math.prod(shape) <= 8 * len(index):
@@ -185,10 +215,10 @@ def totals(rows: Matrix, index: Codes, groups: Codes, weights: Matrix | None = N
     return np.stack([np.bincount(groups, column[index] * factor) for column in rows.T], axis=1)
 
 
-def _gram(rows: Matrix, counts: Codes) -> Matrix:
+def _gram(rows: Floats, counts: Codes) -> Floats:
     weighted = (rows[part] * np.sqrt(counts[part])[:, None] for part in _chunks(rows))
     return reduce(np.add, (part.T @ part for part in weighted))
 
 
-def _chunks(rows: Matrix) -> Iterator[slice]:
+def _chunks(rows: Floats) -> Iterator[slice]:
     return (slice(start, start + _CHUNK) for start in range(0, len(rows), _CHUNK))

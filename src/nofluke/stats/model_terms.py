@@ -12,37 +12,44 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from nofluke.stats.results import Floats
+
 Codes: TypeAlias = NDArray[np.intp]
-Matrix: TypeAlias = NDArray[np.float64]
 Term: TypeAlias = tuple[str, ...]
 
+SPARE_DF = 3  # that terms which nobody asked for must leave to the error
 _MAX_ALIASED_DF = 63
 
 
-def contrasts(levels: int) -> Matrix:
+def contrasts(levels: int) -> Floats:
     """Helmert's contrasts (level, df): they sum to zero, are orthogonal, and have mean square 1."""
     step = np.arange(1.0, levels)
     level = np.arange(levels)[:, None]
     return (step * (level == step) - (level < step)) * np.sqrt(levels / (step * (step + 1)))
 
 
-def coded(values: Any) -> Matrix:
+def coded(values: Any) -> Floats:
     """A numeric factor's one column (level, 1), running from -1 to 1."""
     values = np.asarray(values, float)
     low, high = values.min(), values.max()
     return (2 * (values - low) / (high - low) - 1)[:, None]
 
 
-def term_columns(factors: Mapping[str, Matrix], term: Term) -> Matrix:
+def term_columns(factors: Mapping[str, Floats], term: Term) -> Floats:
     """Every product of one column from each of the term's factors."""
     return reduce(
         lambda a, b: (a[:, :, None] * b[:, None, :]).reshape(len(a), -1), map(factors.__getitem__, term)
     )
 
 
+def count_columns(widths: Mapping[str, int], terms: Iterable[Term]) -> int:
+    """The terms' degrees of freedom if nothing is missing or confounded, from those of their factors."""
+    return sum(prod(widths[name] for name in term) for term in terms)
+
+
 def model_matrix(
-    bases: Mapping[str, Matrix], codes: Mapping[str, Codes], terms: Sequence[Term]
-) -> tuple[Matrix, dict[Term, slice]]:
+    bases: Mapping[str, Floats], codes: Mapping[str, Codes], terms: Sequence[Term]
+) -> tuple[Floats, dict[Term, slice]]:
     """The terms' columns side by side, and where each term stands. `codes` pick rows of the `bases`."""
     places, width = {}, 0
     for term in terms:

@@ -3,15 +3,15 @@
 import numpy as np
 from scipy.special import chdtrc, chdtri, expit
 
-from nofluke.stats.model_terms import Matrix
 from nofluke.stats.numerics import f_isf, quiet
+from nofluke.stats.results import Floats
 
 _LOGITS = np.arange(-25.0, 12.0, 0.5)  # of the error's quantiles, over which the trapezoid rule sums
 _TINY = 1e-8  # below this, the error's quantiles are out of reach and Holm's bound stands
 
 
 @quiet
-def adjust_shared_error(pvalues: Matrix, dfs: Matrix, error_df: int) -> Matrix:
+def adjust_shared_error(pvalues: Floats, dfs: Floats, error_df: int) -> Floats:
     """Holm's step-down, but with the exact chance that any remaining term does as well by luck.
 
     An error estimated from few runs is sometimes too small, which inflates every F at once. The tests

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from nofluke.stats.model_terms import Codes, Matrix
+from nofluke.stats.model_terms import Codes
 from nofluke.stats.numerics import quiet
+from nofluke.stats.results import Floats
 
 
 @quiet
-def signal_to_noise(values: Matrix, points: Codes, goal: str) -> Matrix:
+def signal_to_noise(values: Floats, points: Codes, goal: str) -> Floats:
     """One ratio per point, for the goal "smaller", "larger" or "nominal". Not finite where undefined."""
     values = 1 / values if goal == "larger" else values
     counts = np.bincount(points)

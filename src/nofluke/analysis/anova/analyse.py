@@ -27,7 +27,7 @@ _MAX_ARRAY_POINTS = 1024
 
 
 def analyse(data: Observations, options: AnovaOptions) -> AnovaResult:
-    if options.log:
+    if options.transform:
         data = _logarithms(data)
     if options.model:
         data = _with_polynomial(data, options.model)
@@ -64,8 +64,8 @@ def _analyse(data: Observations, options: AnovaOptions) -> AnovaResult:
     model = fit.model
     if options.ss_type == 3 and not model.full_rank:
         raise InputError("anova.error.type_three")
-    guard_kind, guard = (None, None) if options.textbook else table.choose_guard(fit)
-    rows = table.treatment_rows(fit, ss_type, guard, options.alpha, options.textbook)
+    guard = None if options.textbook else table.choose_guard(fit)
+    rows = table.treatment_rows(fit, ss_type, guard, options.alpha)
     levels = _levels(fit, rows, guard, options)
     orthogonal = _is_array(fit)
     spare = {**data.crossed, **data.empty} if orthogonal else {}
@@ -79,7 +79,7 @@ def _analyse(data: Observations, options: AnovaOptions) -> AnovaResult:
         ss_type=ss_type,
         alpha=options.alpha,
         better=data.better,
-        guard=guard_kind,
+        guard=guard.kind if guard else None,
         textbook=options.textbook,
         blocks=table.block_rows(fit, ss_type, options.alpha),
         terms=rows,
@@ -135,9 +135,9 @@ def _levels(
     mains = [term for term in fit.treatments if len(term) == 1]
     if not fit.model.full_rank and mains != fit.treatments:
         fit = Fit(fit.data, mains)
-        guard = guard and table.choose_guard(fit)[1]
+        guard = guard and table.choose_guard(fit)
     return {
-        name: fitted_levels(fit, name, rows[name,], guard, options)
+        name: fitted_levels(fit, name, rows, guard, options.alpha)
         if (name,) in rows
         else observed_levels(fit, factor)
         for name, factor in fit.data.factors.items()

@@ -1,5 +1,6 @@
 """Checks of the residuals, and the doubts that a careful reviewer would raise."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from math import isnan
 
@@ -13,6 +14,7 @@ from nofluke.model.errors import Notice, doubt, notice
 from nofluke.model.experiment import Floats
 from nofluke.stats import levene, shapiro_wilk
 from nofluke.stats.linear_model import LinearModel
+from nofluke.stats.model_terms import count_columns
 from nofluke.stats.numerics import f_sf, quiet
 from nofluke.wording import message
 
@@ -52,14 +54,7 @@ def doubts(result: AnovaResult) -> Iterator[Notice]:
         yield from _about_residuals(result.residuals.pvalues, result.residuals.standardised)
     if tangled := [term_label(term) for term, row in result.terms.items() if row.df == 0]:
         yield doubt("anova.notice.confounded", terms=tangled)
-    if weak := result.unconfirmed:
-        by_guard = any(result.terms[term].pvalue_guard >= result.alpha for term in weak)
-        yield doubt(
-            "anova.notice.not_guarded" if by_guard else "anova.notice.only_alone",
-            terms=[term_label(term) for term in weak],
-            count=len(result.terms),
-            alpha=result.alpha,
-        )
+    yield from _about_the_unconfirmed(result)
     found = result.with_verdict("differs")
     active = {name for term in found for name in term}
     mimics = [
@@ -77,8 +72,9 @@ def omissions(fit: Fit, result: AnovaResult, dropped: Sequence[Term]) -> Iterato
     """What could not be tested or compared in full."""
     if dropped:
         yield doubt("anova.notice.dropped_terms", terms=[term_label(term) for term in dropped])
-    if gaps := [term for term, row in result.terms.items() if len(term) > 1 and 0 < row.df < fit.width(term)]:
-        yield doubt("anova.notice.empty_cells", terms=[term_label(term) for term in gaps])
+    short = [term for term, row in result.terms.items() if 0 < row.df < count_columns(fit.widths, [term])]
+    if gaps := [term_label(term) for term in short if len(term) > 1]:
+        yield doubt("anova.notice.empty_cells", terms=gaps)
     if many := [name for name, each in result.levels.items() if len(each.names) > MAX_COMPARED]:
         yield notice("anova.notice.not_compared", names=many, limit=MAX_COMPARED)
 
@@ -96,6 +92,19 @@ def _about_the_error(result: AnovaResult) -> Iterator[Notice]:
         yield doubt("anova.notice.little_error", df=result.residual.df)
     if result.pooled:
         yield doubt("anova.notice.pooled", terms=[term_label(term) for term in result.pooled])
+
+
+def _about_the_unconfirmed(result: AnovaResult) -> Iterator[Notice]:
+    """The terms that pass the classical test alone, by what stopped them."""
+    stopped = defaultdict(list)
+    for term in result.unconfirmed:
+        row = result.terms[term]
+        by_guard, by_ranks = row.pvalue_guard > result.alpha, row.pvalue_ranks > result.alpha
+        stopped["not_guarded" if by_guard else "not_by_ranks" if by_ranks else "only_alone"].append(
+            term_label(term)
+        )
+    for cause, terms in stopped.items():
+        yield doubt(f"anova.notice.{cause}", terms=terms, count=len(result.terms), alpha=result.alpha)
 
 
 def _about_residuals(pvalues: Mapping[str, float], standardised: Floats) -> Iterator[Notice]:

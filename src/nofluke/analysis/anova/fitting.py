@@ -10,14 +10,22 @@ from nofluke.model.errors import InputError
 from nofluke.model.experiment import Floats
 from nofluke.model.observations import Observations, Variable
 from nofluke.stats.linear_model import LinearModel, Means
-from nofluke.stats.model_terms import coded, contrasts, crossed, model_matrix, number_cells, term_columns
+from nofluke.stats.model_terms import (
+    SPARE_DF,
+    coded,
+    contrasts,
+    count_columns,
+    crossed,
+    model_matrix,
+    number_cells,
+    term_columns,
+)
 from nofluke.stats.numerics import t_isf
 
 _MAX_COEFFICIENTS = 4000
 _MAX_ENTRIES = 10**8  # distinct settings x coefficients
 _MAX_WORK = 8e12  # terms x coefficients cubed, since each term's test solves the model again
 _GUESSED_COEFFICIENTS = 1000
-_SPARE_DF = 3  # that unasked interactions must leave to the error
 
 
 def usual_terms(data: Observations) -> list[Term]:
@@ -27,8 +35,8 @@ def usual_terms(data: Observations) -> list[Term]:
     if not data.numeric and 4 * cells >= 3 * prod(map(len, data.factors.values())):
         free = len(data.values) - sum(len(block) - 1 for block in data.blocks.values())
         for order in (3, 2) if len(names) == 3 else (2,):
-            size = 1 + sum(_width(data.factors, term) for term in crossed(names, order))
-            if min(size, cells) + _SPARE_DF <= free and size <= _GUESSED_COEFFICIENTS:
+            size = 1 + count_columns(_widths(data.factors), crossed(names, order))
+            if min(size, cells) + SPARE_DF <= free and size <= _GUESSED_COEFFICIENTS:
                 return crossed(names, order)
     return crossed(names, 1)
 
@@ -41,12 +49,14 @@ class Fit:
         self.swept = max(
             data.blocks, key=lambda name: (name in data.seeds, len(data.blocks[name])), default=None
         )
-        self.terms = [*((name,) for name in data.blocks if name != self.swept), *terms]
+        self.blocks = [name for name in data.blocks if name != self.swept]
+        self.terms = [*((name,) for name in self.blocks), *terms]
         known = {**data.blocks, **data.factors}
         self.variables = {name: known[name] for term in self.terms for name in term}
         cells, self.examples = number_cells(
             (each.codes for each in self.variables.values()), len(data.values)
         )
+        self.widths = _widths(self.variables)
         self._check_size()
         self.bases = {
             name: contrasts(len(each)) if each.numbers is None else coded(each.numbers)
@@ -59,10 +69,6 @@ class Fit:
     @property
     def treatments(self) -> list[Term]:
         return [term for term in self.terms if term[0] not in self.data.blocks]
-
-    def width(self, term: Term) -> int:
-        """The degrees of freedom that the term has if nothing is missing or confounded."""
-        return _width(self.variables, term)
 
     def cell_codes(self, name: str) -> Codes:
         return self.variables[name].codes[self.examples]
@@ -87,13 +93,13 @@ class Fit:
         return self.errors(means) * t_isf(alpha / 2, self.model.df)
 
     def _check_size(self) -> None:
-        size = sum(map(self.width, self.terms))
+        size = count_columns(self.widths, self.terms)
         rows = len(self.examples) + max(
             map(len, [*self.data.blocks.values(), *self.data.seeds.values()]), default=0
         )
         limit = min(_MAX_COEFFICIENTS, _MAX_ENTRIES // rows, int((_MAX_WORK / len(self.terms)) ** (1 / 3)))
         if size > limit:
-            widest = max(self.variables, key=lambda name: self.width((name,)))
+            widest = max(self.widths, key=self.widths.__getitem__)
             raise InputError(
                 "anova.error.large_model",
                 size=size,
@@ -103,5 +109,5 @@ class Fit:
             )
 
 
-def _width(variables: Mapping[str, Variable], term: Term) -> int:
-    return prod(len(variables[name]) - 1 for name in term if variables[name].numbers is None)
+def _widths(variables: Mapping[str, Variable]) -> dict[str, int]:
+    return {name: len(each) - 1 if each.numbers is None else 1 for name, each in variables.items()}

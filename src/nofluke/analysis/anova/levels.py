@@ -1,5 +1,6 @@
 """Each factor's level means, their ranges, and Tukey's comparisons between them."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from math import isnan, sqrt
@@ -8,16 +9,16 @@ import numpy as np
 
 from nofluke.analysis.anova.fitting import Fit
 from nofluke.analysis.anova.result import LevelPair, Levels, Source
-from nofluke.analysis.anova.table import verdict
+from nofluke.analysis.verdicts import differing, verdict
 from nofluke.model.design import Term
 from nofluke.model.experiment import Floats
 from nofluke.model.observations import Variable
-from nofluke.options.anova import AnovaOptions
-from nofluke.stats import studentized_range_isf, studentized_range_sf
 from nofluke.stats.letters import compact_letters
 from nofluke.stats.linear_guards import Guard
 from nofluke.stats.linear_model import Means
 from nofluke.stats.numerics import quiet
+from nofluke.stats.samples import pair_indices
+from nofluke.stats.studentized import studentized_range_isf, studentized_range_sf
 
 MAX_COMPARED = 100  # levels
 # One over the root mean square range of 2, 3, ... 10 standard normal values, as textbooks round it.
@@ -33,7 +34,9 @@ def observed_levels(fit: Fit, variable: Variable) -> Levels:
     )
 
 
-def fitted_levels(fit: Fit, name: str, source: Source, guard: Guard | None, options: AnovaOptions) -> Levels:
+def fitted_levels(
+    fit: Fit, name: str, rows: Mapping[Term, Source], guard: Guard | None, alpha: float
+) -> Levels:
     """Least-squares means, where the design allows them."""
     levels = observed_levels(fit, fit.variables[name])
     means = fit.means({name: fit.bases[name]})
@@ -43,13 +46,12 @@ def fitted_levels(fit: Fit, name: str, source: Source, guard: Guard | None, opti
     if np.abs(means.values - observed).max() > 1e-11:
         spread, converted = _ranges(fit, means.values)
         levels = replace(levels, adjusted=fit.in_units(means.values), range=spread, converted_range=converted)
-    levels = replace(levels, margins=fit.margins(means, options.alpha))
-    if isnan(source.pvalue) or len(levels.names) > MAX_COMPARED:
+    levels = replace(levels, margins=fit.margins(means, alpha))
+    if isnan(rows[name,].pvalue) or len(levels.names) > MAX_COMPARED:
         return levels
-    floor = 0.0 if options.textbook else source.pvalue_adjusted
-    pairs = _compare(fit, levels.names, means, floor, guard, options.alpha)
+    pairs = _compare(fit, name, means, rows, guard, alpha)
     badness = means.values if fit.data.better == "low" else -means.values
-    return replace(levels, pairs=pairs, letters=_letters(pairs, badness))
+    return replace(levels, pairs=pairs, letters=_letters(levels.names, pairs, badness))
 
 
 def cell_means(fit: Fit, term: Term) -> Floats:
@@ -74,31 +76,37 @@ def _ranges(fit: Fit, means: Floats) -> tuple[float, float]:
 
 @quiet
 def _compare(
-    fit: Fit, names: tuple[str, ...], means: Means, floor: float, guard: Guard | None, alpha: float
+    fit: Fit, name: str, means: Means, rows: Mapping[Term, Source], guard: Guard | None, alpha: float
 ) -> tuple[LevelPair, ...]:
-    """Tukey-Kramer. No pair is surer than the guard, or than `floor`, the p of its factor."""
-    model, count = fit.model, len(names)
-    a, b = np.triu_indices(count, 1)
+    """Tukey-Kramer. With a guard, no pair is surer than its factor, and a difference is tested again."""
+    model, names = fit.model, fit.variables[name].levels
+    a, b = pair_indices(len(names))
     differences = means.values[a] - means.values[b]
     covariance = model.variance * means.weights @ means.weights.T
     errors = np.sqrt((covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]) / 2)
-    deciding = tukey = studentized_range_sf(np.abs(differences) / errors, count, model.df)
+    ranges = np.abs(differences) / errors
+    deciding = tukey = studentized_range_sf(ranges, len(names), model.df)
     if guard:
-        t, df = guard.pairs(means.weights, differences)
-        deciding = np.fmax(tukey, studentized_range_sf(t * sqrt(2), count, df))
-    margins = studentized_range_isf(alpha, count, model.df) * errors
-    figures = model.scale * np.stack([differences, differences - margins, differences + margins])
-    rows = np.vstack([figures, tukey, np.maximum(deciding, floor)]).T.tolist()
+        deciding = np.maximum(tukey, rows[name,].pvalue_adjusted)
+        if (claimed := deciding <= alpha).any():
+            found = [t for t in fit.terms if t != (name,) and (t not in rows or rows[t].verdict == "differs")]
+            pairs = np.where(differences > 0, [a, b], [b, a]).T[claimed]
+            deciding[claimed] = np.fmax(deciding[claimed], guard.pairs(name, means.weights, pairs, found))
+    margins = studentized_range_isf(alpha, len(names), model.df) * errors
+    in_units = model.scale * np.array([differences, differences - margins, differences + margins])
+    figures = zip(*in_units.tolist(), ranges.tolist(), tukey.tolist(), deciding.tolist(), strict=True)
     return tuple(
-        LevelPair(first, second, difference, low, high, own, p, verdict(p, alpha))
-        for (first, second), (difference, low, high, own, p) in zip(combinations(names, 2), rows, strict=True)
+        LevelPair(first, second, *own, verdict(own[-1], alpha), _lower(first, second, own[0]))
+        for (first, second), own in zip(combinations(names, 2), figures, strict=True)
     )
 
 
-def _letters(pairs: tuple[LevelPair, ...], badness: Floats) -> tuple[str, ...]:
+def _lower(first: str, second: str, difference: float) -> str | None:
+    return first if difference < 0 else second if difference > 0 else None
+
+
+def _letters(names: Sequence[str], pairs: Sequence[LevelPair], badness: Floats) -> tuple[str, ...]:
     """The best level, or the highest, gets "a"."""
-    differs = np.zeros((len(badness), len(badness)), bool)
-    differs[np.triu_indices(len(badness), 1)] = [pair.verdict == "differs" for pair in pairs]
-    order = np.argsort(badness, kind="stable")
-    letters = compact_letters((differs | differs.T)[np.ix_(order, order)])
-    return tuple(letters[place] for place in np.argsort(order))
+    ordered = [names[at] for at in np.argsort(badness, kind="stable")]
+    letters = dict(zip(ordered, compact_letters(differing(ordered, pairs)), strict=True))
+    return tuple(letters[name] for name in names)

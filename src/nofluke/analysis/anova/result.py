@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import nan
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, NamedTuple
 
-from nofluke.analysis import Verdict
+from nofluke.analysis.verdicts import Verdict
 from nofluke.model.design import Alias, Codes, Term, term_name
 from nofluke.model.errors import Notice
 from nofluke.model.experiment import Better, Floats
-
-GuardKind: TypeAlias = Literal["cells", "blocks", "copies"]
+from nofluke.stats.linear_guards import GuardKind
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,8 @@ class Source:
     pvalue: float = nan  # of the classical F test
     critical: float = nan  # F at alpha
     partial_eta_squared: float = nan
-    pvalue_guard: float = nan
+    pvalue_guard: float = nan  # of the means, without assuming one normal error
+    pvalue_ranks: float = nan  # of the ranks, where the means passed
     pvalue_adjusted: float = nan  # the value that decides
     verdict: Verdict | None = None  # None for what is not a treatment
 
@@ -37,16 +37,17 @@ class Source:
         return {**vars(self), "ms": self.ms}
 
 
-@dataclass(frozen=True)
-class LevelPair:
+class LevelPair(NamedTuple):
     a: str
     b: str
     difference: float  # a - b
     ci_low: float
     ci_high: float
-    pvalue_tukey: float
+    statistic: float  # the studentized range
+    pvalue: float  # Tukey's
     pvalue_adjusted: float  # the value that decides
     verdict: Verdict
+    lower: str | None
 
 
 @dataclass(frozen=True)
@@ -156,7 +157,7 @@ class AnovaResult:
     @property
     def unconfirmed(self) -> list[Term]:
         """The terms that pass the classical F test, but not the adjusted one."""
-        return [term for term in self.with_verdict("not_shown") if self.terms[term].pvalue < self.alpha]
+        return [term for term in self.with_verdict("not_shown") if self.terms[term].pvalue <= self.alpha]
 
     def with_verdict(self, verdict: Verdict) -> list[Term]:
         return [term for term, source in self.terms.items() if source.verdict == verdict]
@@ -165,7 +166,9 @@ class AnovaResult:
         tested = {**self.blocks, **{term_name(term): source for term, source in self.terms.items()}}
         columns = {**self.levels, **self.columns}
         return {
-            "value": self.value,
+            "metric": self.value,
+            "alpha": self.alpha,
+            "better": self.better,
             "n": self.runs,
             "design": {"kind": self.kind or None, "array": self.array or None, "balanced": self.balanced},
             "ss_type": self.ss_type,
@@ -179,9 +182,11 @@ class AnovaResult:
             "sums": _by_level(columns, "sums"),
             "ranges": {name: levels.range for name, levels in columns.items()},
             "factor_order": self.factor_order,
-            "pairs": {name: [vars(pair) for pair in levels.pairs] for name, levels in self.levels.items()},
+            "pairs": {
+                name: [pair._asdict() for pair in levels.pairs] for name, levels in self.levels.items()
+            },
             "best": self.best.levels if self.best else {},
-            "predicted": self.best and {"value": self.best.predicted, "margin": self.best.margin},
+            "predicted": self.best and _predicted(self.best),
             "regression": self.regression and _regression(self.regression, 1 - self.residual.share),
             "checks": self.residuals.pvalues if self.residuals else {},
             "aliases": [alias.to_dict() for alias in self.aliases],
@@ -193,6 +198,14 @@ def _by_level(columns: Mapping[str, Levels], figure: str) -> dict[str, dict[str,
     return {
         name: dict(zip(levels.names, getattr(levels, figure).tolist(), strict=False))
         for name, levels in columns.items()
+    }
+
+
+def _predicted(best: Best) -> dict[str, float]:
+    return {
+        "value": best.predicted,
+        "ci_low": best.predicted - best.margin,
+        "ci_high": best.predicted + best.margin,
     }
 
 

@@ -19,7 +19,7 @@ def anova(data: Any, **keywords: Any) -> Report:
     ss_type: 1, 2 or 3. The default is 2, and 3 for a regression.
     model: "linear", "interactions" or "quadratic", to fit numeric factors by regression.
     pool: terms to count as error. sn: "smaller", "larger" or "nominal", for signal-to-noise ratios.
-    log: analyse the base-10 logarithm. textbook: let each F test decide alone, unguarded.
+    transform: "log" for base-10 logarithms. textbook: let each F test decide alone, unguarded.
     alpha, lang, sheet, range, encoding: as for every analysis.
 
     >>> runs = {"heat": [80, 80, 90, 90] * 2, "time": [1, 2] * 4, "y": [3, 5, 8, 11, 4, 5, 9, 10]}

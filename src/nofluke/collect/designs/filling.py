@@ -8,14 +8,14 @@ import numpy as np
 
 from nofluke.collect.designs.factors import spaced, tidy
 from nofluke.collect.designs.layout import Layout, check_size, verify
-from nofluke.collect.designs.regression import MAX_COEFFICIENTS, Model
+from nofluke.collect.designs.regression import MAX_COEFFICIENTS, Polynomial
 from nofluke.model.design import Codes, Factor, Level
 from nofluke.model.errors import InputError
 from nofluke.options.design import DesignOptions
-from nofluke.stats.model_terms import Matrix, is_orthogonal
+from nofluke.stats.model_terms import SPARE_DF, is_orthogonal
+from nofluke.stats.results import Floats
 
 _MAX_UNIFORM_RUNS = 500
-_SPARE_RUNS = 3  # a richer model is chosen only if it leaves the error this many degrees of freedom
 
 
 def uniform(factors: Sequence[Factor], options: DesignOptions) -> Layout:
@@ -53,7 +53,7 @@ def latin_hypercube(factors: Sequence[Factor], options: DesignOptions) -> Layout
     return _for_regression(factors, options, grids, codes, {"slices": runs})
 
 
-def discrepancy(points: Matrix) -> float:
+def discrepancy(points: Floats) -> float:
     """Hickernell's centred L2 discrepancy, squared, of points in the unit cube."""
     singles, pairs = _products(points)
     return float((13 / 12) ** points.shape[1] - 2 * singles.mean() + pairs.mean())
@@ -62,8 +62,8 @@ def discrepancy(points: Matrix) -> float:
 def _runs(factors: Sequence[Factor], options: DesignOptions, usual: int) -> int:
     """Every level occurs equally often, so the runs are a multiple of each number of levels."""
     unit = lcm(*(len(factor.levels) for factor in factors if not factor.continuous))
-    model = Model(factors, options.model or "linear")
-    runs = options.runs or -(-max(usual, model.size + _SPARE_RUNS) // unit) * unit
+    model = Polynomial(factors, options.model or "linear")
+    runs = options.runs or -(-max(usual, model.size + SPARE_DF) // unit) * unit
     model.check(runs)
     if runs % unit:
         nearest = max(round(runs / unit), -(-model.size // unit)) * unit
@@ -79,9 +79,9 @@ def _for_regression(
     facts: dict[str, float],
 ) -> Layout:
     """With the model asked for, or the richest that these runs can estimate."""
-    richer = [] if options.model else [Model(factors, "quadratic")]
-    richer = [model for model in richer if model.size <= min(len(codes) - _SPARE_RUNS, MAX_COEFFICIENTS)]
-    for model in [*richer, Model(factors, options.model or "linear")]:
+    richer = [] if options.model else [Polynomial(factors, "quadratic")]
+    richer = [model for model in richer if model.size <= min(len(codes) - SPARE_DF, MAX_COEFFICIENTS)]
+    for model in [*richer, Polynomial(factors, options.model or "linear")]:
         if model.is_estimable(grids, codes):
             return Layout(codes, {**facts, "model": model.name}, model.terms, grids)
     raise InputError("design.error.not_estimable", runs=len(codes), model=model.name)
@@ -107,20 +107,20 @@ def _lattices(runs: int, count: int) -> Iterator[Codes]:
             yield (np.outer(np.arange(1, runs + 1), generators) - 1) % runs
 
 
-def _kernels(column: Matrix) -> tuple[Matrix, Matrix]:
+def _kernels(column: Floats) -> tuple[Floats, Floats]:
     """One factor's part in the discrepancy's terms for single points and for pairs."""
     off = np.abs(column - 0.5)
     return 1 + off / 2 - off**2 / 2, 1 + (off[:, None] + off - np.abs(column[:, None] - column)) / 2
 
 
-def _products(points: Matrix) -> tuple[Matrix, Matrix]:
+def _products(points: Floats) -> tuple[Floats, Floats]:
     singles, pairs = np.ones(len(points)), np.ones((len(points), len(points)))
     for single, pair in map(_kernels, points.T):
         singles, pairs = singles * single, pairs * pair
     return singles, pairs
 
 
-def _swapped(points: Matrix, steps: int) -> Matrix:
+def _swapped(points: Floats, steps: int) -> Floats:
     """In each column in turn, make the swap of two entries that lowers the discrepancy most."""
     singles, pairs = _products(points)
     idle = 0
@@ -140,15 +140,14 @@ def _swapped(points: Matrix, steps: int) -> Matrix:
     return points
 
 
-def _swap_changes(singles: Matrix, pairs: Matrix, single: Matrix, pair: Matrix) -> Matrix:
+def _swap_changes(singles: Floats, pairs: Floats, single: Floats, pair: Floats) -> Floats:
     """The change for every swap at once, from the other columns' products and this column's kernels."""
 
-    def exchanged(products: Matrix) -> Matrix:
+    def exchanged(products: Floats) -> Floats:
         return products + products.T - products.diagonal()[:, None] - products.diagonal()
 
     apart = pairs - np.diag(pairs.diagonal())
     with_others = exchanged(apart @ pair) + apart * exchanged(pair)
     with_itself = exchanged(np.outer(pairs.diagonal(), pair.diagonal()))
-    return (2 * with_others + with_itself) / len(single) ** 2 - 2 * exchanged(
-        np.outer(singles, single)
-    ) / len(single)
+    alone, runs = exchanged(np.outer(singles, single)), len(single)
+    return (2 * with_others + with_itself) / runs**2 - 2 * alone / runs

@@ -12,10 +12,10 @@ from nofluke.collect.designs.layout import Layout, verify
 from nofluke.model.design import Codes, Factor, Term, term_name
 from nofluke.model.errors import InputError
 from nofluke.options.design import DesignOptions
-from nofluke.stats.model_terms import Matrix, crossed
+from nofluke.stats.model_terms import SPARE_DF, crossed
+from nofluke.stats.results import Floats
 
 _MAX_BITS = 10
-_SPARE_DF = 3  # that interactions must leave to the error
 _WORK = 3e8  # products of table entries, over all starts of the search
 
 
@@ -103,7 +103,7 @@ def _greedy_columns(bits: int, resolution: int) -> list[int]:
     return columns
 
 
-def _exchange(columns: list[int], bits: int, signs: Matrix, powers: Codes) -> list[int]:
+def _exchange(columns: list[int], bits: int, signs: Floats, powers: Codes) -> list[int]:
     """Least aberration is least moments of the runs' sign sums, in order of power."""
     for _ in range(4):
         before = list(columns)
@@ -118,7 +118,7 @@ def _exchange(columns: list[int], bits: int, signs: Matrix, powers: Codes) -> li
     return columns
 
 
-def _moments(sums: Matrix, powers: Codes) -> Matrix:
+def _moments(sums: Floats, powers: Codes) -> Floats:
     return np.vander(sums, powers[-1] + 1, increasing=True)[:, powers]
 
 
@@ -132,4 +132,4 @@ def _terms(names: Sequence[str], columns: Sequence[int], df: int) -> list[Term]:
     chains: dict[int, Term] = {}
     for term in crossed(names, 2):
         chains.setdefault(column_of[term[0]] ^ (column_of[term[1]] if term[1:] else 0), term)
-    return list(chains.values()) if len(chains) + _SPARE_DF <= df else crossed(names, 1)
+    return list(chains.values()) if len(chains) + SPARE_DF <= df else crossed(names, 1)

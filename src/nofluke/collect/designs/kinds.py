@@ -56,6 +56,8 @@ def find_kind(name: str, options: DesignOptions) -> tuple[Kind, DesignOptions]:
     """The kind of that name. An array's name, such as L9 or L16(4^5), also sets the runs and levels."""
     if array := _ARRAY.fullmatch(name):
         runs = int(array[1])
+        if options.runs not in (None, runs):
+            raise InputError("design.error.array_runs", name=name, own=runs, runs=options.runs)
         usual = 3 if runs % 9 == 0 else next((levels for levels in (5, 7) if runs % levels**2 == 0), 2)
         kind, _ = find_kind("robust" if options.noise else "orthogonal", options)
         return replace(kind, levels=int(array[2] or usual)), replace(options, runs=runs)

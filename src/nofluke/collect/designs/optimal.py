@@ -9,12 +9,12 @@ import numpy as np
 from nofluke.collect.designs.factors import spaced
 from nofluke.collect.designs.irregular import factorial_codes
 from nofluke.collect.designs.layout import Layout, verify
-from nofluke.collect.designs.regression import Model
+from nofluke.collect.designs.regression import Polynomial
 from nofluke.model.design import Codes, Factor, Level
 from nofluke.model.errors import InputError
 from nofluke.model.progress import track
 from nofluke.options.design import DesignOptions
-from nofluke.stats.model_terms import Matrix
+from nofluke.stats.results import Floats
 from nofluke.wording import message
 
 _MAX_RUNS = 1000
@@ -23,7 +23,7 @@ _SPARE_RUNS = 4  # by default, beyond the coefficients
 
 
 def optimal(factors: Sequence[Factor], options: DesignOptions) -> Layout:
-    model = Model(factors, options.model or "linear")
+    model = Polynomial(factors, options.model or "linear")
     runs = options.runs or model.size + _SPARE_RUNS
     model.check(runs)
     if runs > _MAX_RUNS:
@@ -45,7 +45,7 @@ def optimal(factors: Sequence[Factor], options: DesignOptions) -> Layout:
 
 
 class _Search:
-    def __init__(self, model: Model, grids: Sequence[Sequence[Level]], rng: np.random.Generator) -> None:
+    def __init__(self, model: Polynomial, grids: Sequence[Sequence[Level]], rng: np.random.Generator) -> None:
         self._model, self._grids, self._rng = model, grids, rng
         self._levels = [len(grid) for grid in grids]
         self._grid = None
@@ -75,7 +75,7 @@ class _Search:
                 break
         return float(np.linalg.slogdet(rows.T @ rows)[1]), codes
 
-    def _offers(self, codes: Codes) -> Iterator[tuple[Codes, Matrix]]:
+    def _offers(self, codes: Codes) -> Iterator[tuple[Codes, Floats]]:
         """For each run, the points that may replace it, and their model rows."""
         if self._grid:
             yield from [self._grid] * len(codes)
@@ -90,7 +90,7 @@ class _Search:
             yield from zip(points, rows.reshape(len(points), len(factor), -1), strict=True)
 
 
-def _updated(inverse: Matrix, row: Matrix, sign: int) -> Matrix:
+def _updated(inverse: Floats, row: Floats, sign: int) -> Floats:
     """The inverse of X'X with a row added or removed (Sherman and Morrison)."""
     image = inverse @ row
     return inverse - np.outer(image, image / (sign + row @ image))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import ceil, prod
+from math import ceil
 from typing import TypeAlias
 
 import numpy as np
@@ -15,10 +15,10 @@ from nofluke.model.design import NOTE_COLUMN, Alias, Codes, Design, Factor, Leve
 from nofluke.model.errors import InputError, Notice, doubt
 from nofluke.options.base import flag
 from nofluke.options.design import DesignOptions
-from nofluke.stats.model_terms import confounding, crossed
+from nofluke.stats.model_terms import confounding, count_columns, crossed
 from nofluke.wording import Lang, say_plain
 
-Column: TypeAlias = tuple[str, str, Sequence[Level], Codes]  # role, name, levels, each row's level
+SheetColumn: TypeAlias = tuple[str, str, Sequence[Level], Codes]  # role, name, levels, each row's level
 
 _COMMON = {"factors", "levels", "treatments", "replicates", "value", "better", "seed", "lang"}
 _WANTED_ERROR_DF = 12  # the customary minimum, by which replicates or blocks are chosen if not given
@@ -84,7 +84,7 @@ def _repetition(kind: Kind, layout: Layout, options: DesignOptions) -> tuple[int
 
 def _columns(
     factors: Sequence[Factor], layout: Layout, replicates: int, blocks: int, options: DesignOptions
-) -> list[Column]:
+) -> list[SheetColumn]:
     """The sheet's columns, with the runs in random order within each block."""
     block, replicate, row = np.indices((blocks, replicates, len(layout.codes))).reshape(3, -1)
     blocking = {"block": block} if blocks > 1 else {key: codes[row] for key, codes in layout.blocks.items()}
@@ -92,7 +92,7 @@ def _columns(
     order = np.lexsort([chance, *list(blocking.values())[:1]])
     row, numbers = row[order], range(1, len(row) + 1)
 
-    def own(role: str, key: str, codes: Codes) -> Column:
+    def own(role: str, key: str, codes: Codes) -> SheetColumn:
         return role, say_plain(f"design.column.{key}", options.lang), numbers, codes
 
     columns = [own("order", "order", np.arange(len(row))), own("point", "point", row // layout.noise_runs)]
@@ -118,7 +118,7 @@ def _spare(layout: Layout, lang: Lang) -> Iterator[tuple[str, str, Codes]]:
             yield "empty", say_plain("design.column.empty", lang, number=spare.number), spare.codes
 
 
-def _unique_names(columns: Sequence[Column]) -> list[str]:
+def _unique_names(columns: Sequence[SheetColumn]) -> list[str]:
     """The user's names stand; a column of ours gives way to them."""
     users = ("level", "number", "noise")
     taken = [NOTE_COLUMN, *(name.casefold() for role, name, *_ in columns if role in users)]
@@ -143,7 +143,7 @@ def _error_df(note: Note, table: dict[str, list[Level]]) -> int:
     }
     terms = [*(note.terms or crossed(note.named("level"), 1)), *crossed(note.named("block"), 1)]
     units = len(set(table[note.named("point" if note.named("noise") else "order")[0]]))
-    return units - 1 - sum(prod(widths[name] for name in term) for term in terms)
+    return units - 1 - count_columns(widths, terms)
 
 
 def _doubts(kind: Kind, layout: Layout, error_df: int) -> Iterator[Notice]:

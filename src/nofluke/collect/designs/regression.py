@@ -1,18 +1,18 @@
 """What designs for regression share: their model and its matrix."""
 
 from collections.abc import Sequence
-from math import prod
 
 import numpy as np
 
 from nofluke.model.design import Codes, Factor, Level, Term
 from nofluke.model.errors import InputError
-from nofluke.stats.model_terms import Matrix, coded, contrasts, model_matrix, polynomial
+from nofluke.stats.model_terms import coded, contrasts, count_columns, model_matrix, polynomial
+from nofluke.stats.results import Floats
 
 MAX_COEFFICIENTS = 300
 
 
-class Model:
+class Polynomial:
     """A polynomial in the numeric factors, with contrasts for the others."""
 
     def __init__(self, factors: Sequence[Factor], name: str) -> None:
@@ -20,7 +20,7 @@ class Model:
         curved = [f.name for f in factors if f.numeric and (f.continuous or len(f.levels) > 2)]
         self.terms: list[Term] = polynomial([factor.name for factor in factors], name, curved)
         widths = {factor.name: 1 if factor.numeric else len(factor.levels) - 1 for factor in factors}
-        self.size = 1 + sum(prod(widths[name] for name in term) for term in self.terms)
+        self.size = 1 + count_columns(widths, self.terms)
 
     def check(self, runs: int) -> None:
         if self.size > MAX_COEFFICIENTS:
@@ -28,7 +28,7 @@ class Model:
         if runs < self.size:
             raise InputError("design.error.too_few_runs", runs=runs, model=self.name, size=self.size)
 
-    def matrix(self, grids: Sequence[Sequence[Level]], codes: Codes) -> Matrix:
+    def matrix(self, grids: Sequence[Sequence[Level]], codes: Codes) -> Floats:
         bases = {
             factor.name: coded(grid) if factor.numeric else contrasts(len(grid))
             for factor, grid in zip(self._factors, grids, strict=True)

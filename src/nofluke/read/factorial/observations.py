@@ -1,6 +1,6 @@
 """From a table to the runs of an experiment."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from nofluke.model.design import Note, Term
 from nofluke.model.errors import InputError, Notice, doubt, notice
-from nofluke.model.experiment import Floats
+from nofluke.model.experiment import Better, Floats
 from nofluke.model.observations import Observations, Variable
 from nofluke.options.anova import AnovaOptions
 from nofluke.read.factorial.looks import is_continuous
@@ -29,12 +29,11 @@ def read_observations(data: Any, options: AnovaOptions) -> Observations:
     note = find_note(table)
     roles = find_roles(table, note, options)
     columns = [table.column(name) for name in roles.values]
-    values = measured(columns).values
-    values = np.where(np.abs(values) > _LARGEST, np.nan, values)
     runs = _rows(table, note, roles, options)
+    values, gaps = _values(columns, runs.better)
     if len(columns) > 1:
         runs = _stacked(runs, roles.values, options)
-    notices = (*table.notices, *roles.notices, *runs.notices, *_left_out(columns, values))
+    notices = (*table.notices, *roles.notices, *runs.notices, *gaps)
     runs = replace(runs, values=values.T.ravel(), notices=notices)
     if not np.isfinite(values).any():
         raise InputError("anova.error.not_filled", source=table.name)
@@ -129,10 +128,23 @@ def _stacked(runs: Observations, names: Sequence[str], options: AnovaOptions) ->
     )
 
 
-def _left_out(columns: Sequence[Column], values: Floats) -> Iterator[Notice]:
-    if len(lost := np.argwhere(~np.isfinite(values))):
-        cells = [columns[column].address(row) for row, column in lost[:3].tolist()]
-        yield doubt("anova.notice.left_out", count=len(lost), total=values.size, cells=cells)
+def _values(columns: Sequence[Column], better: Better | None) -> tuple[Floats, list[Notice]]:
+    """(row, column), with NaN for what is left out. Left out, a failure would flatter its setting."""
+    read = measured(columns)
+    values = np.where(np.abs(read.values) > _LARGEST, np.nan, read.values)
+    if np.isfinite(values).all() or np.isnan(values).all():
+        return values, []
+    failed = np.zeros(values.shape, bool)
+    if better:
+        sign = 1 if better == "low" else -1
+        failed = read.failed | (sign * read.values > _LARGEST)
+        values[failed] = sign * np.nanmax(sign * values)
+    notices = []
+    for key, marked in (("worst_seen", failed), ("left_out", np.isnan(values))):
+        if len(places := np.argwhere(marked)):
+            cells = [columns[column].address(row) for row, column in places[:3].tolist()]
+            notices.append(doubt(f"anova.notice.{key}", count=len(places), total=values.size, cells=cells))
+    return values, notices
 
 
 def _checked(runs: Observations, table: Table) -> Observations:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from nofluke.model.design import Alias, Term, term_label
-from nofluke.report.document import Column, Table
+from nofluke.report.compose.shared import columns
+from nofluke.report.document import Table
 from nofluke.wording import Lang, say
 
 
@@ -24,5 +25,5 @@ def alias_table(aliases: Sequence[Alias], lang: Lang) -> Table:
         ]
         for term, (whole, partly) in found.items()
     ]
-    header = [Column(say(f"design.column.{name}", lang)) for name in ("term", "wholly", "partly")]
+    header = columns("term wholly partly", lang, of="design")
     return Table("aliases", say("design.caption.aliases", lang), header, rows)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from nofluke.model.design import Design, Factor, Level, array_label, term_label
 from nofluke.report.compose.aliases import alias_table
-from nofluke.report.compose.shared import first_screen, paragraph
+from nofluke.report.compose.shared import columns, first_screen, paragraph
 from nofluke.report.document import Block, Cell, Column, Paragraph, Section, Summary, Table
-from nofluke.wording import Lang, message, say
+from nofluke.wording import Lang, message, say, sentences
 from nofluke.wording.inline import Number, Text
 
 _SCREEN_ROWS = 12
@@ -105,7 +105,7 @@ def _confounding(design: Design, lang: Lang) -> Iterator[Text]:
 
 
 def _factor_table(design: Design, lang: Lang) -> Table:
-    header = [Column(say(f"design.column.{name}", lang)) for name in ("factor", "levels")]
+    header = columns("factor levels", lang, of="design")
     rows = [
         [factor.name, _levels(factor, lang) if factor.continuous else ", ".join(map(str, factor.levels))]
         for factor in design.factors
@@ -119,13 +119,15 @@ def _runs(design: Design, lang: Lang, screen: bool) -> Table:
         settings = design.note.named("level", "number", "noise")
         names = [*design.note.named("order", "point", "block"), *settings[:_SCREEN_FACTORS]]
         shown = 18 if design.size <= 18 else _SCREEN_ROWS
-    rows = list(zip(*(map(_cell, design.table[name][:shown]) for name in names), strict=True))
+    rows = list(zip(*(map(level_cell, design.table[name][:shown]) for name in names), strict=True))
     partial = design.size > shown or (screen and len(settings) > _SCREEN_FACTORS)
     note = say("design.partial", lang, shown=len(rows), runs=design.size) if partial else ()
+    if screen:
+        note = sentences([note, say("design.save", lang)], lang)
     return Table("runs", say("design.caption.runs", lang), [Column(name) for name in names], rows, note=note)
 
 
-def _cell(level: Level) -> Cell:
+def level_cell(level: Level) -> Cell:
     """A setting keeps exactly its digits."""
     if not isinstance(level, float):
         return level

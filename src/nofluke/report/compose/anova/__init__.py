@@ -41,7 +41,6 @@ def citations(result: AnovaResult) -> list[str]:
         "holm1979": prose.is_corrected(result),
         "kramer1956": any(levels.pairs for levels in result.levels.values()),
         "brunner1997": result.guard == "cells",
-        "greenhouse1959": result.guard == "blocks",
         "huynh1976": result.guard == "blocks",
         "phadke1989": result.signal_to_noise,
     }

@@ -116,6 +116,8 @@ def results(result: AnovaResult, lang: Lang) -> Iterator[Text]:
 def deciding_rule(result: AnovaResult, lang: Lang) -> Iterator[Text]:
     if result.guard:
         yield say(f"anova.guard.{result.guard}", lang)
+    if any(not isnan(row.pvalue_ranks) for row in result.terms.values()):
+        yield say("anova.guard.ranks", lang)
     if is_corrected(result):
         yield say("anova.method.holm" if result.guard else "anova.method.shared_error", lang)
 

@@ -1,11 +1,12 @@
 """The tables of an analysis of factors."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from math import floor, isnan, log10
 
 from nofluke.analysis.anova.result import AnovaResult, Levels, Ratios, Source
-from nofluke.model.design import term_label
+from nofluke.model.design import as_level, term_label
 from nofluke.report.compose.anova.prose import (
     deciding_rule,
     digits,
@@ -13,9 +14,10 @@ from nofluke.report.compose.anova.prose import (
     is_corrected,
     level_order,
 )
+from nofluke.report.compose.design import level_cell
 from nofluke.report.compose.shared import columns, confidence
 from nofluke.report.document import Cell, Column, Table
-from nofluke.wording import Lang, say, sentences, topic
+from nofluke.wording import Lang, say, say_plain, sentences
 from nofluke.wording.inline import Interval, Number, PValue, Strong, Symbol
 
 _SCREEN_TERMS = 10
@@ -24,6 +26,7 @@ _SCREEN_ROWS = 14  # terms and levels together
 _SCREEN_NAME = 12  # characters of a term's name that leave room for every column
 _SCREEN_RANGES = 5  # columns of an array larger than L8
 _MAX_PAIRS = 500
+_headers = partial(columns, of="anova")
 
 
 def variance(result: AnovaResult, lang: Lang, screen: bool = False) -> Table:
@@ -93,10 +96,13 @@ def ranges(result: AnovaResult, lang: Lang, screen: bool = False) -> Table:
     if hidden := len(result.levels) + len(result.columns) - len(every):
         notes.append(say("anova.note.more_columns", lang, count=hidden))
     footer: list[list[Cell]] = [
-        [say(f"anova.row.{key}", lang), *(str(chosen.get(name, "")) for name in every)]
+        [say(f"anova.row.{key}", lang), *(_level(str(chosen.get(name, ""))) for name in every)]
         for key, chosen in _chosen_levels(result).items()
     ]
-    header = [Column(say("anova.column.figure", lang)), *map(Column, every)]
+    header = [
+        Column(say("anova.column.figure", lang)),
+        *(Column(_column_name(name, result, lang)) for name in every),
+    ]
     return Table(
         "ranges",
         say("anova.caption.ranges", lang, value=result.value),
@@ -138,7 +144,7 @@ def pairs(result: AnovaResult, lang: Lang) -> Table | None:
             f"{pair.a} − {pair.b}",
             number(pair.difference),
             Interval(number(pair.ci_low), number(pair.ci_high)),
-            PValue(pair.pvalue_tukey),
+            PValue(pair.pvalue),
             PValue(pair.pvalue_adjusted),
             say(f"common.verdict.{pair.verdict}", lang),
         ]
@@ -180,7 +186,7 @@ def checks(result: AnovaResult, lang: Lang) -> Table | None:
 
 def ratios(ratios: Ratios, lang: Lang) -> Table:
     rows: list[list[Cell]] = [
-        [*settings, Number(mean), Number(ratio, 2, "fixed")]
+        [*map(_level, settings), Number(mean), Number(ratio, 2, "fixed")]
         for *settings, mean, ratio in zip(*ratios.settings.values(), ratios.means, ratios.ratios, strict=True)
     ]
     header = [*map(Column, ratios.settings), *_headers("mean ratio", lang)]
@@ -221,6 +227,18 @@ def _chosen_levels(result: AnovaResult) -> dict[str, Mapping[str, str | float]]:
     }
 
 
+def _column_name(name: str, result: AnovaResult, lang: Lang) -> str:
+    """A plan names its empty columns in its own language, which need not be the report's."""
+    number = re.search(r"\d+", name) if result.kind and name in result.empty else None
+    return say_plain("design.column.empty", lang, number=int(number[0])) if number else name
+
+
+def _level(name: str) -> Cell:
+    """A number where that shows the same digits, so that a spreadsheet gets it as one."""
+    level = as_level(name)
+    return level_cell(level) if str(level) == name else name
+
+
 def _level_cells(
     name: str, each: Levels, at: int, result: AnovaResult, number: Callable[[float], Number]
 ) -> dict[str, Cell]:
@@ -238,15 +256,6 @@ def _level_cells(
     }
 
 
-def _headers(names: str, lang: Lang, alpha: float = 0.05) -> Sequence[Column]:
-    """This analysis's own headers, or else the shared ones."""
-    own = topic("anova")["column"]
-    return [
-        Column(say(f"anova.column.{name}", lang)) if name in own else columns(name, lang, alpha)[0]
-        for name in names.split()
-    ]
-
-
 def _figure(result: AnovaResult, row: Source, key: str, starred: bool = False) -> Cell:
     value = getattr(row, key)
     if key == "df":
@@ -259,7 +268,7 @@ def _figure(result: AnovaResult, row: Source, key: str, starred: bool = False) -
         return Number(value, 1, "percent")
     if key in ("statistic", "critical"):
         return Number(value, 2, "fixed") if value < 1e6 else Number(value)
-    if starred and row.verdict and value < result.alpha:
+    if starred and row.verdict and value <= result.alpha:
         return PValue(value), "**" if value < result.alpha / 5 else "*"
     return PValue(value)
 
