@@ -37,6 +37,7 @@ def test_groups_are_compared_at_the_evaluations_that_both_logged():
         list(range(100, 1001, 100)),
         (),
     )
+    assert "thinned" in {notice.kind for notice in report.notices}
     assert set(problem.target.groups[0].times % 100) != {0}  # running times still use every record
 
 

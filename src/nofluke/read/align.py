@@ -9,7 +9,7 @@ from nofluke.model.errors import InputError, Notice, doubt, notice
 from nofluke.model.experiment import Better, Experiment, Floats
 from nofluke.options.reading import ExperimentOptions
 from nofluke.read.labels import Codes, Labels, combine
-from nofluke.read.limits import MAX_STEPS, check_limit
+from nofluke.read.limits import check_limit
 from nofluke.read.pairing import choose_pairing, run_places, with_problems_as_runs
 from nofluke.read.records import Records
 from nofluke.read.traces import Curves, gather_curves
@@ -169,8 +169,8 @@ def _with_groups_checked(records: Records, notices: list[Notice]) -> Records:
 
 def _with_traces(experiment: Experiment, curves: Curves, places: Codes, notices: list[Notice]) -> Experiment:
     traces = tuple(curves.trace(runs, places[runs], experiment.values.shape[1:]) for runs in curves.problems)
-    if any(trace.log and len(trace.steps) == MAX_STEPS for trace in traces):
-        notices.append(notice("read.notice.thinned", n=MAX_STEPS))
+    if kept := [len(one.steps) for one in traces if one.log and not np.isin(one.log.steps, one.steps).all()]:
+        notices.append(notice("read.notice.thinned", n=max(kept)))
     return replace(experiment, traces=traces)
 
 

@@ -39,8 +39,10 @@ class Logs:
     def since(self) -> Floats:
         """For each record, the step after which its value came about: its own, where that is known."""
         unseen = np.zeros(len(self.steps), bool)
+        gaps = np.diff(self.steps, prepend=0)
+        gaps[self.firsts] = 0
         for rows, usual in self._by_group:
-            unseen[rows[1:]] = _are_intervals(self.steps[rows], usual)
+            unseen[rows[1:]] = _are_intervals(self.steps[rows], gaps[rows], usual)
         unseen[1:] &= self.values[1:] != self.values[:-1]
         since = np.where(unseen, np.roll(self.steps, 1), self.steps)
         since[self.firsts] = -np.inf
@@ -53,7 +55,7 @@ class Logs:
         schedules = [usual for rows, usual in self._by_group if _keeps_to(usual, self.steps[rows])]
         if not schedules:
             return every
-        schedules.sort(key=lambda schedule: (np.ptp(schedule) / len(schedule), schedule[-1]))
+        schedules.sort(key=lambda schedule: (np.ptp(schedule) / len(schedule), schedule.tolist()))
         usable = [np.isin(every, own) | (every < own[0]) | (every > own[-1]) for own in schedules]
         shared, sparsest = every[np.all(usable, axis=0)], schedules[-1]
         enough = np.isin(sparsest, shared).sum() >= min(_FEWEST_SHARED, len(sparsest))
@@ -87,7 +89,8 @@ class Logs:
     @cached_property
     def _by_group(self) -> list[tuple[Codes, Floats]]:
         """Each group's rows, and the steps that most of its runs logged."""
-        owners, found = np.repeat(self.groups, self.lengths), []
+        owners = np.repeat(self.groups, self.lengths)
+        found: list[tuple[Codes, Floats]] = []
         for group, runs in zip(*np.unique(self.groups, return_counts=True), strict=True):
             rows = np.flatnonzero(owners == group)
             steps, counts = np.unique(self.steps[rows], return_counts=True)
@@ -118,10 +121,10 @@ class Logs:
         return np.maximum.accumulate(latest[:, :-1], axis=1)
 
 
-def _are_intervals(steps: Floats, usual: Floats) -> Mask:
+def _are_intervals(steps: Floats, gaps: Floats, usual: Floats) -> Mask:
     """Which gaps between one group's records were set by the logging, and not by when a run improved."""
     scheduled = _keeps_to(usual, steps)
-    if not scheduled and _is_regular(steps):
+    if not scheduled and _is_regular(gaps):
         return np.ones(len(steps) - 1, bool)
     chances = usual if scheduled else np.unique(steps)  # to write a record
     on_time = np.isin(steps, usual)
@@ -132,9 +135,8 @@ def _keeps_to(schedule: Floats, steps: Floats) -> bool:
     return bool(np.isin(steps, schedule).mean() >= _SCHEDULED)
 
 
-def _is_regular(steps: Floats) -> bool:
+def _is_regular(gaps: Floats) -> bool:
     """Whether records come at about equal distances, as when a log is written once a generation or second."""
-    gaps = np.diff(steps)
     earlier, later = gaps[:-1], gaps[1:]
     within_runs = (earlier > 0) & (later > 0)
     alike = (later < 2 * earlier) & (earlier < 2 * later)

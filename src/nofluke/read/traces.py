@@ -25,24 +25,19 @@ class Curves:
 
     def at(self, step: float | None) -> Records:
         """Each run's last record, or its last one up to `step`. The `step` column holds the budgets."""
-        last, budgets = self.ends - 1, self.steps[self.ends - 1]
-        if step is None:
-            return replace(self.runs, value=self.values[last], step=budgets)
-        reached = np.add.reduceat(self.steps <= step, self.starts, dtype=np.int32)
-        if not reached.any():
+        latest, budgets = self._latest(step), self.steps[self.ends - 1]
+        if np.all(latest < self.starts):
             raise InputError("read.error.before_start", at=f"{step:g}", first=f"{self.steps.min():g}")
-        values = np.where(reached > 0, self.values[self.starts + reached - 1], np.nan)
-        return replace(self.runs, value=values, step=np.minimum(budgets, step))
+        values = np.where(latest < self.starts, np.nan, self.values[latest])
+        return replace(self.runs, value=values, step=budgets if step is None else np.minimum(budgets, step))
 
     def alternatives(self, at: float | None) -> list[Floats]:
         """Where some groups' records are stale, other values of `at` that a difference must hold in too."""
-        limit = np.inf if at is None else at
-        used = self.starts + np.add.reduceat(self.steps <= limit, self.starts, dtype=np.int32) - 1
-        values = np.where(used < self.starts, np.nan, self.values[used])
+        used, values = self.steps[self._latest(at)], self.at(at).value
         by_group: dict[int, Floats] = defaultdict(values.copy)
         for runs in self.problems:
-            if np.ptp(self.steps[used[runs]]):
-                for group, evened in self._logs(runs).evened(limit).items():
+            if np.ptp(used[runs]):
+                for group, evened in self._logs(runs).evened(np.inf if at is None else at).items():
                     by_group[group][runs] = evened
         distinct = {each.tobytes(): each for each in by_group.values()}
         return [each for key, each in distinct.items() if key != values.tobytes()]
@@ -95,6 +90,12 @@ class Curves:
         falls = zero & (second > 0) & (last < second)
         zeros, falling = np.bincount(group.codes, zero), np.bincount(group.codes, falls)
         return [group.names[g] for g in np.flatnonzero((zeros == group.counts()) & (2 * falling > zeros))]
+
+    def _latest(self, step: float | None) -> Codes:
+        """The row of each run's latest record up to `step`; before its start if it has none."""
+        if step is None:
+            return self.ends - 1
+        return self.starts + np.add.reduceat(self.steps <= step, self.starts, dtype=np.int32) - 1
 
     def _logs(self, runs: Codes) -> Logs:
         starts, lengths = self.starts[runs], self.ends[runs] - self.starts[runs]

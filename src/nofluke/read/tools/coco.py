@@ -14,7 +14,7 @@ from nofluke.model.progress import track
 from nofluke.options.reading import ExperimentOptions
 from nofluke.read.records import Records
 from nofluke.read.tables import read_text
-from nofluke.read.tools.logs import Run, read_runs, records_of, unlisted_runs
+from nofluke.read.tools.logs import Run, best_so_far_records, read_logs, unlisted_runs
 from nofluke.wording import message
 
 _SETTING = re.compile(r"""(\w+) *= *(?:'([^']*)'|"([^"]*)"|([^,\s]*))""")
@@ -39,17 +39,17 @@ def read_coco(paths: list[Path], options: ExperimentOptions) -> Records | None:
         return None
     runs, notices = [], [notice("tools.notice.coco")]
     for data, entries in track(listed.items(), len(listed), message("tools.progress")):
-        logs = read_runs(data, _BEST_COLUMN, options)
+        logs = read_logs(data, _BEST_COLUMN, options)
         notices += unlisted_runs(data, len(logs), len(entries))
         sources.append(data)
         # .dat has a line for each target reached, .tdat one at each of a series of budgets.
         timed = data.with_suffix(".tdat")
-        if timed.is_file() and len(more := read_runs(timed, _BEST_COLUMN, options)) == len(logs):
+        if timed.is_file() and len(more := read_logs(timed, _BEST_COLUMN, options)) == len(logs):
             logs = [np.vstack(both) for both in zip(logs, more, strict=True)]
             sources.append(timed)
         runs += [_run(entry, log, data) for entry, log in zip(entries, logs, strict=False)]
     has_floor = all("Precision" in entries[0].settings for entries in listed.values())
-    records = records_of(runs, notices, sources)
+    records = best_so_far_records(runs, notices, sources)
     return replace(records, floor=1e-8, value_label="error") if has_floor else records
 
 

@@ -11,7 +11,7 @@ from nofluke.model.progress import track
 from nofluke.options.reading import ExperimentOptions
 from nofluke.read.records import Records
 from nofluke.read.tables import read_text
-from nofluke.read.tools.logs import Run, read_runs, records_of, unlisted_runs
+from nofluke.read.tools.logs import Run, best_so_far_records, read_logs, unlisted_runs
 from nofluke.wording import message
 
 _SECOND_OBJECTIVE = re.compile(r"(f|y|obj|raw_y)_?2", re.IGNORECASE)
@@ -38,7 +38,7 @@ def read_ioh(paths: list[Path], options: ExperimentOptions) -> Records | None:
         for scenario in index["scenarios"]:
             sources.append(path.parent / scenario["path"])
             runs += _runs(index, scenario, names[path], sources[-1], notices, options)
-    return records_of(runs, notices, sources)
+    return best_so_far_records(runs, notices, sources)
 
 
 def _index(path: Path, options: ExperimentOptions) -> dict[str, Any]:
@@ -85,7 +85,7 @@ def _runs(
     notices: list[Notice],
     options: ExperimentOptions,
 ) -> list[Run]:
-    logs = read_runs(data, "raw_y" if "raw_y" in index["attributes"] else 1, options)
+    logs = read_logs(data, "raw_y" if "raw_y" in index["attributes"] else 1, options)
     notices += unlisted_runs(data, len(logs), len(scenario["runs"]))
     return [
         Run(

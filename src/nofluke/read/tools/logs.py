@@ -31,7 +31,7 @@ class Run:
     folder: Path
 
 
-def read_runs(path: Path, column: int | str, options: TableOptions) -> list[Floats]:
+def read_logs(path: Path, column: int | str, options: TableOptions) -> list[Floats]:
     """For each run, its evaluations beside one other column, given by place or by name."""
     text = read_text(path, options.encoding)
     logs: list[Floats] = []
@@ -58,7 +58,7 @@ def unlisted_runs(path: Path, logged: int, listed: int) -> list[Notice]:
     return [doubt("tools.doubt.unfinished", source=path.name, n=logged - listed)] if logged > listed else []
 
 
-def records_of(runs: Sequence[Run], notices: Sequence[Notice], sources: Sequence[Path]) -> Records:
+def best_so_far_records(runs: Sequence[Run], notices: Sequence[Notice], sources: Sequence[Path]) -> Records:
     """Best-so-far curves. Runs pair by instance where all groups met the same instances."""
     runs = sorted(
         (run for run in runs if len(run.log)), key=lambda r: (r.dimension, natural_order(r.problem))

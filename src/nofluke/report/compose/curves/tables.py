@@ -48,7 +48,7 @@ def overview(part: Part, lang: Lang, shown: Sequence[Duel] | None = None) -> Tab
         [
             *columns("pair", lang),
             *(Column(say("curves.column.at_share", lang, share=share)) for share in _SHARES),
-            Column(say("curves.column.crossings", lang)),
+            *columns("crossings", lang, of="curves"),
         ],
         [
             [
@@ -103,7 +103,7 @@ def mark_tables(part: Part, alpha: float, lang: Lang) -> list[Table]:
         Table(
             f"marks_{number}",
             say("curves.table.marks_of_pair", lang, first=duel.first, second=duel.second),
-            [Column(say("curves.column.problem", lang)), *steps],
+            [*columns("problem", lang, of="curves"), *steps],
             [[p.name, *row] for p, row in zip(part.problems, _mark_rows(part, duel, stages), strict=True)],
             footer=[[sign, *(marks(part, duel, stage).count(sign) for stage in stages)] for sign in "+≈−"],
             note=note(duel.first, duel.second),
@@ -129,11 +129,11 @@ def leads_table(part: Part, lang: Lang) -> Table:
         for duel in shown
         for lead in problem.pairs[duel.place].leads
     ]
-    keys = ["problem"] * named + ["pair", "better" if part.better else "lower", "start", "end", "smallest_p"]
+    headers = "problem " * named + f"pair {'better' if part.better else 'lower'} start end smallest_p"
     return Table(
         "leads",
         say("curves.table.stretches", lang),
-        [Column(say(f"curves.column.{key}", lang)) for key in keys],
+        columns(headers, lang, of="curves"),
         rows,
         note=say("curves.note.stretches", lang, draws=part.draws),
         key_columns=1 + named,
@@ -142,7 +142,7 @@ def leads_table(part: Part, lang: Lang) -> Table:
 
 def target_table(part: Part, alpha: float, lang: Lang) -> Table:
     """Problems that no run solved are only counted: their rows would all read 0 and ∞."""
-    reached = [problem for problem in part.problems if problem.target and reached_on(problem)]
+    reached = [problem for problem in part.problems if reached_on(problem)]
     named = len(part.problems) > 1
     focus = part.control or (front_runner(part) if len(part.groups) > 1 else None)
     rows: list[list[Cell]] = [
@@ -154,8 +154,7 @@ def target_table(part: Part, alpha: float, lang: Lang) -> Table:
         for problem in reached
         for group in (problem.target.groups if problem.target else ())
     ]
-    keys = ["problem"] * named + ["group", "successes", "success_rate", "expected_time"]
-    headers = [Column(say(f"curves.column.{key}", lang)) for key in keys]
+    headers = columns("problem " * named + "group successes success_rate expected_time", lang, of="curves")
     note = [say("curves.note.target", lang)]
     if focus:
         headers.append(Column(say("curves.column.race", lang, name=focus)))
