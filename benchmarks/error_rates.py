@@ -26,6 +26,11 @@ SHAPES = {
     "Cauchy": lambda rng, n, spread: spread * rng.standard_cauchy(n),
     "70% zeros": lambda rng, n, spread: (rng.random(n) > 0.7) * np.exp(spread * rng.normal(size=n)),
     "few values": lambda rng, n, spread: np.round(spread * rng.normal(size=n)),
+    "floor and ceiling": lambda rng, n, spread: np.clip(spread * rng.normal(size=n), -1, 1),
+    # A group with a spread under 1 is split in two; the other is normal.
+    "two clusters": lambda rng, n, spread: (
+        rng.choice([-1, 1], n) * (spread < 1) + spread * rng.normal(size=n)
+    ),
 }
 
 
@@ -72,6 +77,8 @@ NULLS = [
     Scenario("heavy tails", (30, 8), (1, 10)),
     Scenario("Cauchy", (15, 15), (1, 1)),
     Scenario("70% zeros", (30, 30), (1, 1)),
+    Scenario("floor and ceiling", (100, 8), (1, 30)),
+    Scenario("two clusters", (100, 8), (1, 0.05)),
     Scenario("70% zeros", (25, 10), (0.3, 2)),
     Scenario("few values", (20, 10), (0.5, 2)),
     Scenario("normal", *_many(3, 30, 1, 1)),

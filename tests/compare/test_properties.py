@@ -68,7 +68,7 @@ def simulation():
     return module
 
 
-@pytest.mark.parametrize("index", [4, 6, 8, 19, 25, 32])
+@pytest.mark.parametrize("index", [4, 6, 8, 21, 27, 34])
 def test_false_winners_stay_rare_where_the_textbook_fails(simulation, index):
     # Two standard errors above the promised 6%, at this number of trials.
     assert simulation.rate(simulation.by_default, simulation.NULLS[index], 600) <= 0.079
@@ -81,3 +81,13 @@ def test_power_is_near_the_t_tests(simulation, index):
         for f in (simulation.by_default, simulation.by_t_test)
     )
     assert ours >= 0.95 * theirs
+
+
+@pytest.mark.parametrize("gap", [1.0, 1.2, "ends"])
+def test_seven_of_eight_runs_in_one_cluster_is_no_win(gap):
+    # The two clusters are equally likely, so this happens by chance 7% of the time.
+    many = np.random.default_rng(0).normal(size=100)
+    few = np.r_[[1.0] * 7, -1] * (9 if gap == "ends" else gap) + np.arange(8) / 1000
+    data = {"few": few, "many": many} if gap != "ends" else {"few": few.clip(-1, 1), "many": many.clip(-1, 1)}
+    assert nf.compare(data, test="mann_whitney").pairs[0].verdict == "differs"
+    assert nf.compare(data).pairs[0].verdict == "not_shown"

@@ -65,11 +65,17 @@ def spread_guard(x: ArrayLike | Placements, y: ArrayLike | None = None) -> TestR
     In that limit each wide run only falls above or below the narrow sample, and a variance taken about
     the observed share is too small: 7 runs of 8 on one side would pass. So the variance moves toward
     the one about a share of 1/2, by the square of the imbalance between the two samples' placements.
+    A few runs in two clusters are such coin tosses too, against any much larger sample. Their sign is a
+    dissenting run that lies as far out as the others.
     """
     found = placements(x, y)
     delta, (error, df) = found.balance, found.error
     imbalance = (found.of_x - found.of_y) / (1 - delta**2)
-    t = delta / np.sqrt(error**2 + (imbalance * delta) ** 2 / np.where(imbalance > 0, found.n, found.m))
+    fewer, unequal = np.minimum(found.n, found.m), np.abs(found.n - found.m) / (found.n + found.m)
+    far_out = found.dissent**2 / (np.where(found.n < found.m, found.of_x, found.of_y) + delta**2)
+    clustered = np.minimum(3 * unequal, 1) * np.fmin(0.7 * far_out, 1) ** 2 / fewer
+    wide = imbalance**2 / np.where(imbalance > 0, found.n, found.m)
+    t = delta / np.sqrt(error**2 + np.maximum(wide, clustered) * delta**2)
     return TestResult(t, t_pvalue(t, df), (df,), "approximate", np.sign(delta))
 
 

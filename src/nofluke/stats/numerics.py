@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
+import scipy  # which loads `special` on first use
 from numpy.typing import ArrayLike
-from scipy import special
 
 from nofluke.stats.results import Alternative, Array, Values
 
@@ -186,11 +186,11 @@ def interval(estimate: Values, half: Values, alternative: Alternative = "two-sid
 
 
 def normal_sf(z: Values) -> Values:
-    return special.ndtr(-z)
+    return scipy.special.ndtr(-z)
 
 
 def normal_isf(p: Values) -> Values:
-    return -special.ndtri(p)
+    return -scipy.special.ndtri(p)
 
 
 def normal_pvalue(z: Values, alternative: Alternative = "two-sided") -> Values:
@@ -198,11 +198,11 @@ def normal_pvalue(z: Values, alternative: Alternative = "two-sided") -> Values:
 
 
 def t_sf(t: Values, df: Values) -> Values:
-    return special.stdtr(df, -t)
+    return scipy.special.stdtr(df, -t)
 
 
 def t_isf(p: Values, df: Values) -> Values:
-    return -special.stdtrit(df, p)
+    return -scipy.special.stdtrit(df, p)
 
 
 def t_pvalue(t: Values, df: Values, alternative: Alternative = "two-sided") -> Values:
@@ -210,15 +210,15 @@ def t_pvalue(t: Values, df: Values, alternative: Alternative = "two-sided") -> V
 
 
 def f_sf(f: Values, df1: Values, df2: Values) -> Values:
-    return special.fdtrc(df1, df2, f)
+    return scipy.special.fdtrc(df1, df2, f)
 
 
 def f_isf(p: Values, df1: Values, df2: Values) -> Values:
-    return 1 / special.fdtri(df2, df1, p)
+    return 1 / scipy.special.fdtri(df2, df1, p)
 
 
 def chi2_sf(x: Values, df: Values) -> Values:
-    return special.chdtrc(df, x)
+    return scipy.special.chdtrc(df, x)
 
 
 @quiet

@@ -12,6 +12,7 @@ from nofluke.stats.results import Array, Values
 from nofluke.stats.samples import as_runs
 
 _SHORT, _MANY = 400, 10_000  # runs in a test, and in a batch
+_FEW = 11  # runs, up to which `dissent` is found
 
 
 class Placements(NamedTuple):
@@ -24,6 +25,7 @@ class Placements(NamedTuple):
     ties: Values  # see `tie_patterns`
     of_x: Values = None  # the variance, over n, of each run's share of wins less losses
     of_y: Values = None
+    dissent: Values = None  # that share, for the smaller sample's run that most opposes `balance`; or 0
 
     @property
     def balance(self) -> Values:
@@ -43,7 +45,7 @@ class Placements(NamedTuple):
 def placements(
     x: ArrayLike | Placements, y: ArrayLike | None = None, *, gaps: bool = False, spreads: bool = True
 ) -> Placements:
-    """With `gaps`, NaN pads samples of unequal sizes. Without `spreads`, `of_x` and `of_y` are left out."""
+    """With `gaps`, NaN pads samples of unequal sizes. Without `spreads`, the last fields stay None."""
     if isinstance(x, Placements):
         return x
     x, y = as_runs(x, gaps=gaps), as_runs(y, gaps=gaps)
@@ -54,51 +56,72 @@ def placements(
     return Placements(*found)
 
 
-def _in_full(x: Array, y: Array, gaps: bool = False, spreads: bool = False) -> tuple[Array, ...]:
-    n, m = np.full(len(x), x.shape[-1]), np.full(len(x), y.shape[-1])
-    if gaps:  # which rank last, and are then taken out of the count
-        n, m = n - np.isnan(x).sum(-1), m - np.isnan(y).sum(-1)
-        x, y = np.fmin(x, np.inf), np.fmin(y, np.inf)
-    pool = pooled([x, y])
-    order = sort_order(pool)
-    starts, in_x = run_starts(gather(pool, order)), (order < x.shape[-1]).ravel()
-    # For each distinct value, row after row: how many runs of x have it, and how many of y.
-    rows, in_y, untied = np.arange(0, pool.size, pool.shape[-1]), ~in_x, not gaps and starts.all()
-    if not untied:
-        first = np.flatnonzero(starts)
-        rows, in_x = first.searchsorted(rows), run_lengths(in_x.cumsum()[first] - in_x[first], x.size)
-        in_y = run_lengths(first, pool.size) - in_x
-    counts = run_lengths(rows, len(in_x))
-    if gaps:
-        in_x[rows + counts - 1] -= x.shape[-1] - n
-        in_y[rows + counts - 1] -= y.shape[-1] - m
-        starts |= np.arange(pool.shape[-1]) >= (n + m)[:, None]
+class _Tally:
+    """The distinct values in the pool of two samples, in ascending order, row after row."""
 
-    def wins(others: Array, size: Array) -> Array:
-        """For each value, twice the number of `others` below it, and once those at it."""
+    def __init__(self, x: Array, y: Array, gaps: bool) -> None:
+        self.n, self.m = np.full(len(x), x.shape[-1]), np.full(len(x), y.shape[-1])
+        if gaps:  # which rank last, and are then taken out of the count
+            self.n, self.m = self.n - np.isnan(x).sum(-1), self.m - np.isnan(y).sum(-1)
+            x, y = np.fmin(x, np.inf), np.fmin(y, np.inf)
+        pool = pooled([x, y])
+        order = sort_order(pool)
+        self.starts, from_x = run_starts(gather(pool, order)), (order < x.shape[-1]).ravel()
+        self.untied = not gaps and self.starts.all()
+        # Where each row's values begin, and how many runs of x and of y have each value.
+        self.rows, self.in_x, self.in_y = np.arange(0, pool.size, pool.shape[-1]), from_x, ~from_x
+        if not self.untied:
+            first = np.flatnonzero(self.starts)
+            self.rows = first.searchsorted(self.rows)
+            self.in_x = run_lengths(from_x.cumsum()[first] - from_x[first], x.size)
+            self.in_y = run_lengths(first, pool.size) - self.in_x
+        self._counts = run_lengths(self.rows, len(self.in_x))
+        if gaps:
+            self.in_x[self.rows + self._counts - 1] -= x.shape[-1] - self.n
+            self.in_y[self.rows + self._counts - 1] -= y.shape[-1] - self.m
+            self.starts |= np.arange(pool.shape[-1]) >= (self.n + self.m)[:, None]
+
+    def by_row(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.rows)
+
+    def by_value(self, values: Array) -> Array:
+        return values if len(values) == 1 else values.repeat(self._counts)
+
+    def wins(self, others: Array, size: Array) -> Array:
+        """For each value, twice the number of the `size` runs of `others` below it, and once those at it."""
         steps = np.multiply(others, 2, dtype=np.int64)
-        steps[rows[1:]] -= 2 * size[:-1]
+        steps[self.rows[1:]] -= 2 * size[:-1]
         return np.subtract(steps.cumsum(out=steps), others, out=steps)
 
-    def spread(own: Array, placed: Array, mean: Array) -> Array:
-        deviations = placed - (mean if len(mean) == 1 else mean.repeat(counts))
+    def squares(self, own: Array, wins: Array, mean: Array) -> Array:
+        deviations = wins - self.by_value(mean)
         deviations *= deviations
         deviations *= own
-        return np.add.reduceat(deviations, rows)
+        return self.by_row(deviations)
 
-    x_wins, sizes = wins(in_y, m), (n * 1.0, m * 1.0)
-    n_, m_ = sizes
-    excess, size = np.add.reduceat(in_x * x_wins, rows) - n_ * m_, n_ + m_
-    if untied:
-        squares = (size**3 - size) / 3
-    else:
-        tied = np.add(in_x, in_y, dtype=float)
-        squares = np.add.reduceat(tied * ((size**2).repeat(counts) - tied**2), rows) / 3
+
+def _in_full(x: Array, y: Array, gaps: bool = False, spreads: bool = False) -> tuple[Array, ...]:
+    tally = _Tally(x, y, gaps)
+    n, m, x_wins = 1.0 * tally.n, 1.0 * tally.m, tally.wins(tally.in_y, tally.m)
+    excess, squares = tally.by_row(tally.in_x * x_wins) - n * m, ((n + m) ** 3 - (n + m)) / 3
+    if not tally.untied:
+        tied = np.add(tally.in_x, tally.in_y, dtype=float)
+        squares = tally.by_row(tied * (tally.by_value((n + m) ** 2) - tied**2)) / 3
+    found = n, m, excess, squares, tie_patterns(tally.starts)
     if not spreads:
-        return *sizes, excess, squares, tie_patterns(starts)
-    of_x = spread(in_x, x_wins, excess / n_ + m_) / (n_ * m_ * m_)
-    of_y = spread(in_y, wins(in_x, n), n_ - excess / m_) / (m_ * n_ * n_)
-    return *sizes, excess, squares, tie_patterns(starts), of_x, of_y
+        return found
+    of_x = tally.squares(tally.in_x, x_wins, m + excess / n) / (n * m * m)
+    of_y = tally.squares(tally.in_y, tally.wins(tally.in_x, tally.n), n - excess / m) / (m * n * n)
+    dissent = np.zeros(len(x))
+    if (few := (np.minimum(n, m) <= _FEW) & (n != m)).any():
+        dissent = few * np.where(n < m, _dissent(x, y, excess) / m, _dissent(y, x, -excess) / n)
+    return *found, of_x, of_y, dissent
+
+
+def _dissent(x: Array, y: Array, excess: Array) -> Array:
+    """Where x leads, the losses less the wins of its lowest run, if it has more losses; and the reverse."""
+    run = np.where(excess > 0, np.fmin.reduce(x, -1), np.fmax.reduce(x, -1))[:, None]
+    return np.maximum(np.sign(excess) * ((run < y).sum(-1) - (run > y).sum(-1)), 0)
 
 
 def _quickly(x: Array, y: Array) -> tuple[Array, ...]:
