@@ -1,7 +1,6 @@
 """From aligned curves to the stretches in which one group leads another."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -19,7 +18,7 @@ from nofluke.model.experiment import Experiment, Floats
 from nofluke.model.progress import track
 from nofluke.options.curves import CurvesOptions
 from nofluke.stats.leads import Leads, leads
-from nofluke.stats.posthoc_means import pair_indices
+from nofluke.stats.samples import pair_indices
 from nofluke.stats.threads import in_threads
 from nofluke.wording import message
 
@@ -45,7 +44,7 @@ def _part(experiment: Experiment, options: CurvesOptions) -> Part:
     target = choose_target(experiment, options.target)
     analysed = partial(_problem, experiment=experiment, pairs=pairs, target=target, options=options)
     is_large = experiment.traces[0].values.size > _LARGE and len(experiment.traces) > 1
-    with threadpool_limits(1) if is_large else nullcontext():  # or the matrix products' threads fight ours
+    with threadpool_limits(1):  # the matrix products are too small to gain from threads of their own
         finished = (in_threads if is_large else map)(analysed, range(len(experiment.traces)))
         problems = list(track(finished, len(experiment.traces), message("curves.progress")))
     return Part(
