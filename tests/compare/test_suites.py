@@ -214,3 +214,13 @@ def test_the_control_is_found_whatever_its_case():
 def test_checkpoints_are_doubted_in_a_suite_too():
     falling = np.sort(np.random.default_rng(5).random((2, 4, 15)))[..., ::-1]
     assert "checkpoints" in [notice.kind for notice in nf.compare({"A": falling[0], "B": falling[1]}).notices]
+
+
+@pytest.mark.parametrize("spread", [0, 9])
+def test_a_large_matrix_colours_only_the_pairs_that_differ(spread):
+    values = np.random.default_rng(6).normal(np.linspace(0, spread, 31)[:, None, None], 1, (31, 20, 1))
+    report = nf.compare({f"g{index}": rows for index, rows in enumerate(values)})
+    (figure,) = (each for each in report.document.figures() if each.name == "pair_matrix")
+    differing = sum(pair.verdict == "differs" for pair in report.pairs)
+    assert np.isfinite(figure.panels[0].values).sum() == 2 * differing
+    assert bool(differing) == bool(spread) and report.figure("pair_matrix").axes

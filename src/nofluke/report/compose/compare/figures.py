@@ -24,6 +24,7 @@ _MOST_PANELS = 12
 _MOST_INTERVALS = 45
 _MOST_QUANTILES = 500
 _MOST_PROFILES = 10
+_MOST_STARRED = 30  # groups; the cells of more are too small for a star
 
 
 def boxes(part: Part, lang: Lang) -> Figure:
@@ -116,14 +117,20 @@ def pair_matrix(found: Comparison, lang: Lang) -> Figure:
     for (a, b), (wins, ties, losses) in wins_ties_losses(found).items():
         shares[place[a], place[b]] = (wins + ties / 2) / max(wins + ties + losses, 1)
         shares[place[b], place[a]] = 1 - shares[place[a], place[b]]
-    marks = np.where(differing(names, found.pairs), "*", "").tolist()
-    side = "known" if found.samples.better else "unknown"
-    plot = HeatMap(names, names, shares, say_plain("compare.axis.share", lang), 0.5, marks)
-    return Figure(
-        "pair_matrix",
-        say(f"compare.figure.matrix_{side}", lang, method=method_name(found.plan.pairs)),
-        [plot],
+    differs, starred = differing(names, found.pairs), len(names) <= _MOST_STARRED
+    shares, marks = (
+        (shares, np.where(differs, "*", "").tolist()) if starred else (np.where(differs, shares, np.nan), [])
     )
+    caption = [
+        say(f"compare.figure.matrix_{'known' if found.samples.better else 'unknown'}", lang),
+        say(
+            f"compare.figure.matrix_{'stars' if starred else 'blanks'}",
+            lang,
+            method=method_name(found.plan.pairs),
+        ),
+    ]
+    plot = HeatMap(names, names, shares, say_plain("compare.axis.share", lang), 0.5, marks)
+    return Figure("pair_matrix", sentences(caption, lang), [plot])
 
 
 def standings(suite: Suite, lang: Lang) -> Iterator[Figure]:
