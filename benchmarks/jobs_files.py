@@ -5,8 +5,10 @@ from functools import partial
 
 import peers
 from case import COMMAND, PYTHON, WEB, Case, Cost, Peer, sized
-from harness import best, fetch, serving
+from harness import best, fetch, serving, time_call
 from inputs import long, normal_runs, saved, tied_suite, trace
+
+import nofluke as nf
 
 TITLE = "Starting, reading and saving"
 NOTE = """\
@@ -16,7 +18,8 @@ peer, and then make one t test. Saving includes the analysis and every figure.""
 
 def cases(folder, rng):
     yield Case("--help", "", "--help", through=[COMMAND], limits={COMMAND: Cost(0.25)})
-    yield Case("methods", "", "methods", through=[COMMAND, PYTHON])
+    listing = partial(time_call, lambda: nf.methods().show())  # the call alone does nothing yet
+    yield Case("methods", "", "methods", through=[COMMAND, PYTHON], own={PYTHON: partial(best, listing)})
     yield Case("ui", "", "ui", through=[WEB], own={WEB: partial(best, start_workbench)})
     yield from reading(folder, rng)
     yield from saving(folder, rng)

@@ -57,7 +57,7 @@ def rank_sums(case, rng):
     permuted = spread(scipy.stats.mannwhitneyu, method=scipy.stats.PermutationMethod())
     r, in_scipy = Peer("exactRankTests", "exact_rank_sums"), Peer("SciPy's permutations", permuted, goal=50)
     yield case(name, "30 v 30", rng.normal(size=(2, 30)).round(1), exact, r, in_scipy)
-    yield case(name, "270 tests of 51 v 51", rng.normal(size=(2, 270, 51)).round(1), exact, r)
+    yield case(name, "9 tests of 51 v 51", rng.normal(size=(2, 9, 51)).round(1), exact, r)
 
     ours = spread(stats.mann_whitney, exact=False)
     theirs = spread(scipy.stats.mannwhitneyu, axis=-1, method="asymptotic")

@@ -86,5 +86,5 @@ def anova(folder, rng):
     for scale, runs in series(5, 30):
         yield case("anova", (3, 4), runs, [pingouin, r, table_alone], scale=scale)
     yield case("anova", (4, 5), 10_000, [pingouin, r, table_alone])
-    yield case("anova", (10, 30), 30, [pingouin, r, table_alone])
+    yield case("anova", (10, 30), 30, [pingouin, table_alone])
     yield case("anova, unbalanced", (4, 5, 6), 25, [pingouin, r], lost=0.1)

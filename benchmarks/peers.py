@@ -196,10 +196,12 @@ def anova(rows):
 
 
 def orthogonal_array(kind, name, replicates):
-    import numpy as np
+    """A stored array, as a sheet in random order."""
+    import pandas as pd
     import pydoe
 
-    return np.random.default_rng().permutation(np.tile(pydoe.get_orthogonal_array(name), (replicates, 1)))
+    settings = pd.DataFrame(pydoe.get_orthogonal_array(name) + 1)
+    return settings.loc[settings.index.repeat(replicates)].sample(frac=1).reset_index(names="point")
 
 
 def uniform_design(kind, factors, runs):
