@@ -1,6 +1,7 @@
 """Timing a case through each interface, and a peer beside it."""
 
 import contextlib
+import io
 import json
 import re
 import subprocess
@@ -59,7 +60,7 @@ def time_process(arguments: list[str]) -> Cost:
 
 
 def time_call(call: Callable[[], object]) -> Cost:
-    with contextlib.redirect_stdout(None):  # some peers print
+    with contextlib.redirect_stdout(io.StringIO()):  # some peers print
         start = time.perf_counter()
         call()
         return Cost(time.perf_counter() - start)
