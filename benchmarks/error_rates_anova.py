@@ -21,7 +21,15 @@ EQUAL_WINS = {
     "Even odds, mild skew": lambda rng, spreads: rng.lognormal(0, 0.4 * spreads / spreads.max()),
     "Even odds, strong skew": lambda rng, spreads: rng.lognormal(0, spreads / spreads.max()),
 }
-NOISES = EQUAL_MEANS | EQUAL_WINS
+
+
+def one_skewed(rng, spreads):
+    """Equal means, and no quiet cell to betray the noisy one's shape."""
+    skewed, normal = (EQUAL_MEANS[shape](rng, spreads) for shape in ("Log-normal", "Normal"))
+    return np.where(spreads == spreads.max(), skewed, normal)
+
+
+NOISES = EQUAL_WINS | EQUAL_MEANS | {"Log-normal if noisy": one_skewed}
 
 
 def cells(shape, sizes, noise, *, noisy=1, step=0.0, factor=0):
@@ -128,7 +136,7 @@ def table(noises, measures):
         print(f"| {name} |", " | ".join(map(measure, noises.values())), "|", flush=True)
 
 
-def main(trials=5000):
+def main(trials=10_000):
     nulls = {name: (simulate, any_term) for name, simulate in NULLS.items()} | BESIDE_AN_EFFECT
     table(NOISES, {name: partial(false_rate, *null, trials=trials) for name, null in nulls.items()})
     table(EQUAL_MEANS, {name: partial(power, simulate, trials=trials) for name, simulate in EFFECTS.items()})

@@ -322,14 +322,20 @@ def test_on_normal_data_few_of_the_textbook_findings_are_lost(blocked):
 
 
 @pytest.mark.parametrize(("better", "sign"), [("low", 1), ("high", -1)])
-def test_failed_runs_count_as_the_worst_and_blanks_are_left_out(better, sign):
+def test_failed_runs_count_as_worse_than_any_and_blanks_are_left_out(better, sign):
     good, flaky = sign * np.linspace(4, 6, 10), [*(sign * np.array([3.9, 4, 4.1])), *["timeout"] * 6, None]
     data = {"method": ["good"] * 10 + ["flaky"] * 10, "y": [*good, *flaky]}
     result = nf.anova(data, better=better).to_dict()
-    assert result["levels"]["method"] == pytest.approx({"good": 5 * sign, "flaky": sign * (12 + 36) / 9})
+    assert result["levels"]["method"] == pytest.approx({"good": 5 * sign, "flaky": sign * (12 + 6 * 8.1) / 9})
     assert (result["best"], result["better"], result["alpha"]) == ({"method": "good"}, better, 0.05)
-    assert {"worst_seen", "left_out"} <= kinds(result)
+    assert {"penalised", "left_out"} <= kinds(result)
     assert nf.anova(data).to_dict()["n"] == 13
+
+
+def test_a_failure_among_positive_results_keeps_a_logarithm():
+    data = {"method": list("aaabbb"), "y": [10, 10, 10, 1000, 1000, "failed"]}
+    result = nf.anova(data, value="y", better="high", transform="log").to_dict()
+    assert result["levels"]["method"] == pytest.approx({"a": 1, "b": (3 + 3 - 1) / 3})
 
 
 def small_noisy_cell(rng):

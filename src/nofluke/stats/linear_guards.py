@@ -83,7 +83,7 @@ class Guard:
             values, strata = self._model.without(found), self._strata((name,), found)
             runs = [np.flatnonzero(levels == level) for level in range(count)]
             t, df = np.transpose(
-                [self._wins(values, strata, *(runs[at] for at in pairs[i]), lean[i]) for i in doubtful]
+                [self._wins(values, strata, runs[pairs[i, 0]], runs[pairs[i, 1]], lean[i]) for i in doubtful]
             )
             pvalues[doubtful] = np.fmax(pvalues[doubtful], studentized_range_sf(t * sqrt(2), count, df))
         return pvalues

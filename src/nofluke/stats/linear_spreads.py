@@ -5,7 +5,7 @@ estimate. Box's approximation then divides a term's sum of squares by the sum of
 shrinks the degrees of freedom as the scores are uneven.
 """
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -91,7 +91,7 @@ class BlockSpread:
         return np.full(len(scores), float(self._df))
 
 
-def _unevenness(scores: Floats) -> float:
+def _unevenness(scores: Floats) -> Any:
     """The sum of squares of the estimates' covariances."""
     covariances = scores @ scores.T
     return np.vdot(covariances, covariances)

@@ -73,7 +73,7 @@ class Tails:
     @cached_property
     def _cell_cubes(self) -> Floats:
         residuals = self._model.residuals
-        return np.bincount(self._model.cells, residuals * residuals * residuals)
+        return np.bincount(self._model.cells, residuals * residuals * residuals).astype(float)
 
     @cached_property
     def _skewness(self) -> tuple[float, float]:

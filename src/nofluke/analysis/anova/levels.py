@@ -94,10 +94,10 @@ def _compare(
             deciding[claimed] = np.fmax(deciding[claimed], guard.pairs(name, means.weights, pairs, found))
     margins = studentized_range_isf(alpha, len(names), model.df) * errors
     in_units = model.scale * np.array([differences, differences - margins, differences + margins])
-    figures = zip(*in_units.tolist(), ranges.tolist(), tukey.tolist(), deciding.tolist(), strict=True)
+    figures = np.vstack([in_units, ranges, tukey, deciding]).T.tolist()
     return tuple(
-        LevelPair(first, second, *own, verdict(own[-1], alpha), _lower(first, second, own[0]))
-        for (first, second), own in zip(combinations(names, 2), figures, strict=True)
+        LevelPair._make([*pair, *own, verdict(own[-1], alpha), _lower(*pair, own[0])])
+        for pair, own in zip(combinations(names, 2), figures, strict=True)
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from nofluke.model.design import Factor, Level, as_level
 from nofluke.model.errors import InputError
+from nofluke.model.experiment import Floats
 
 MAX_FACTORS = 255
 MAX_LEVELS = 1000
@@ -34,10 +35,10 @@ def spaced(low: float, high: float, count: int) -> tuple[Level, ...]:
     return tidy(np.linspace(low, high, count), (high - low) / (count - 1))
 
 
-def tidy(values: Iterable[float], step: float) -> tuple[Level, ...]:
+def tidy(values: Floats, step: float) -> tuple[Level, ...]:
     """Values rounded to within a two-thousandth of the step between them, so that they can be typed."""
     decimals = 3 - math.floor(math.log10(step))
-    return tuple(_level(round(float(value), decimals)) for value in values)
+    return tuple(_plain(round(value, decimals)) for value in values.tolist())
 
 
 def _entries(items: Sequence[Any], prefix: str) -> list[tuple[str, Any]]:
@@ -118,7 +119,11 @@ def _check_levels(name: str, count: int) -> None:
         raise InputError("design.error.level_count", name=name, count=count, limit=MAX_LEVELS)
 
 
+def _plain(number: float) -> Level:
+    return int(number) if number.is_integer() and abs(number) < 1e15 else number
+
+
 def _level(value: Any) -> Level:
     if isinstance(value, Real) and not isinstance(value, bool | Integral) and math.isfinite(value):
-        return int(float(value)) if float(value).is_integer() and abs(float(value)) < 1e15 else float(value)
+        return _plain(float(value))
     return as_level(str(value).strip())

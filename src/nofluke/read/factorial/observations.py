@@ -136,15 +136,21 @@ def _values(columns: Sequence[Column], better: Better | None) -> tuple[Floats, l
         return values, []
     failed = np.zeros(values.shape, bool)
     if better:
-        sign = 1 if better == "low" else -1
-        failed = read.failed | (sign * read.values > _LARGEST)
-        values[failed] = sign * np.nanmax(sign * values)
+        failed = read.failed | (read.values > _LARGEST if better == "low" else read.values < -_LARGEST)
+        values[failed] = _penalty(np.nanmin(values), np.nanmax(values), better)
     notices = []
-    for key, marked in (("worst_seen", failed), ("left_out", np.isnan(values))):
+    for key, marked in (("penalised", failed), ("left_out", np.isnan(values))):
         if len(places := np.argwhere(marked)):
             cells = [columns[column].address(row) for row, column in places[:3].tolist()]
             notices.append(doubt(f"anova.notice.{key}", count=len(places), total=values.size, cells=cells))
     return values, notices
+
+
+def _penalty(low: float, high: float, better: Better) -> float:
+    """As far beyond the worst result as that is from the best; as a ratio, where it must stay positive."""
+    if better == "low":
+        return high + (high - low)
+    return low * (low / high) if low > 0 else low - (high - low)
 
 
 def _checked(runs: Observations, table: Table) -> Observations:

@@ -32,14 +32,14 @@ def summary(design: Design, lang: Lang) -> Summary:
         _runs(design, lang, screen=True),
         Paragraph(say("design.next", lang)),
     ]
-    return first_screen(_factors(design, "few", lang), result, design.notices, lang)
+    return first_screen(_factors(design, "design.factors_few", lang), result, design.notices, lang)
 
 
 def sections(design: Design, lang: Lang) -> list[Section]:
     layout: list[Block] = [_factor_table(design, lang)]
     if design.aliases:
         layout.append(alias_table(design.aliases, lang))
-    methods = [*_description(design, lang), _factors(design, "all", lang)]
+    methods = [*_description(design, lang), _factors(design, "design.factors", lang)]
     return [
         Section(say("design.heading.factors", lang), layout),
         Section(say("design.heading.runs", lang), [_runs(design, lang, screen=False)]),
@@ -51,9 +51,9 @@ def citations(design: Design) -> list[str]:
     return _CITATIONS.get(design.note.kind, [])
 
 
-def _factors(design: Design, extent: str, lang: Lang) -> Text:
+def _factors(design: Design, key: str, lang: Lang) -> Text:
     factors = [message("design.factor", name=f.name, levels=_levels(f, lang)) for f in design.factors]
-    return say("design.factors_few" if extent == "few" else "design.factors", lang, factors=factors)
+    return say(key, lang, factors=factors)
 
 
 def _levels(factor: Factor, lang: Lang) -> Text:
