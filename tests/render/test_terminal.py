@@ -100,6 +100,13 @@ def test_a_report_prints_in_any_encoding(encoding, lang, monkeypatch):
     )
 
 
+def test_a_windowed_program_without_standard_output_can_show_a_report(monkeypatch):
+    report = nf.compare({"A": [1, 2, 3], "B": [4, 5, 7]})
+    monkeypatch.setattr(sys, "stdout", None)
+    report.show()
+    assert "Welch" in str(report)
+
+
 def test_signs_that_a_stream_lacks_are_spelled_out_and_columns_stay_straight(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
     table = Table("t", (), [Column("χ²"), Column("n")], [["1 ± 2", 3], ["≈", 4]])

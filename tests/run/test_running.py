@@ -306,6 +306,7 @@ def test_evaluating_points_without_a_study(tmp_path):
         ('call = "solver:slove"', "no function slove"),
         ('command = "./solve {seed}"', "must be a list"),
         ('command = ["./absent"]', "./absent cannot be started"),
+        (r'command = ["bin\run.exe"]', "use / in paths"),
         ('call = "solver:solve"\nrun = 3', "nearest is runs"),
         ('call = "solver:solve"\nruns = 0', "runs cannot be"),
         ('call = "solver:solve"\nruns = 1e12', "limits are"),

@@ -1,9 +1,11 @@
 """The command line: translate arguments, call the verb, show what it returns."""
 
+import errno
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from nofluke.app.arguments import language, parse
@@ -31,8 +33,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # a pager or `head` has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     finally:
         listener.reset(listening)
     return 0
@@ -50,9 +50,21 @@ def _execute(verb: Verb, settings: dict[str, Any]) -> None:
     if not verb.reports:
         return
     saved = [report.save(path) for path in outputs or ()]
-    if as_json:
-        print(json.text(report), flush=True)
-        return
-    report.show(full=full)
-    for path in saved:
+    with _until_read_enough():
+        if as_json:
+            print(json.text(report), flush=True)
+        else:
+            report.show(full=full)
+    for path in () if as_json else saved:
         announce(message("cli.saved", path=path))
+
+
+@contextmanager
+def _until_read_enough() -> Iterator[None]:
+    """A pager or `head` may close the pipe early, which Windows reports as an invalid argument."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,6 +4,7 @@ They use SQLite's rollback journal, not its write-ahead log: the log needs share
 file systems lack, and keeps recent data outside the file that people copy.
 """
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -88,7 +89,9 @@ def sole_writer(path: Path) -> Iterator[None]:
         try:
             yield
         finally:
-            with suppress(OSError):  # Windows keeps a file that is open; a leftover does no harm
+            if os.name == "nt":  # which removes no file that is open, and so not the next writer's either
+                connection.close()
+            with suppress(OSError):  # a leftover does no harm
                 lock.unlink()
 
 

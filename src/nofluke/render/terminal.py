@@ -43,7 +43,8 @@ _SPELLED = {  # in ASCII, for a stream that lacks them
 def show(summary: Summary, sections: Sequence[Section], lang: Lang) -> None:
     understood = os.name != "nt" or "WT_SESSION" in os.environ  # older Windows consoles print the codes
     wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    print(text(summary, sections, lang, styled=sys.stdout.isatty() and understood and wanted), flush=True)
+    terminal = sys.stdout is not None and sys.stdout.isatty()  # a windowed program has no standard output
+    print(text(summary, sections, lang, styled=terminal and understood and wanted), flush=True)
 
 
 def text(summary: Summary, sections: Sequence[Section], lang: Lang, *, styled: bool = False) -> str:

@@ -9,9 +9,10 @@ from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
+import scipy
 
-from nofluke.stats.numerics import normal_isf
-from nofluke.stats.results import Array, Unsuitable, Values
+from nofluke.stats.numerics import normal_isf, sides
+from nofluke.stats.results import Alternative, Array, Unsuitable, Values
 
 _WORTH_HALVING = 4000  # sums; below this, a call to NumPy costs more than its additions
 
@@ -68,3 +69,9 @@ def quantile(mean: float, variance: float, area: float, cdf: Callable[[int], flo
         while t and cdf(min(t - 1, int(mean))) >= area * (1 - 1e-12):
             t -= 1
     return t
+
+
+def smallest_pvalue(n: Values, m: Values, paired: bool, alternative: Alternative = "two-sided") -> Values:
+    """The least that an exact rank test can give with so many runs."""
+    log_orders = n * np.log(2) if paired else -np.log1p(n + m) - scipy.special.betaln(n + 1, m + 1)
+    return tidy(np.where(paired | np.equal(n, m), sides(alternative), 1) * np.exp(-log_orders))

@@ -5,12 +5,12 @@ from itertools import count
 
 import numpy as np
 
-from nofluke.analysis.compare.pairwise import smallest_pvalue
 from nofluke.analysis.compare.request import Request
 from nofluke.analysis.compare.results import Comparison, Pair
 from nofluke.analysis.compare.robustness import Flip
 from nofluke.analysis.experiments import NOISE_NEAR_ZERO
 from nofluke.model.errors import Notice, doubt
+from nofluke.stats.counting import smallest_pvalue
 from nofluke.stats.registry import METHODS
 from nofluke.wording import Message, message
 
@@ -94,7 +94,11 @@ def _untestable(found: Comparison, request: Request) -> Iterator[Notice]:
     if any(pair.verdict == "untestable" and not np.isnan(pair.pvalue_adjusted) for pair in found.pairs):
         family = 1 if found.plan.adjust == "none" else len(found.pairs)
         paired, alpha = method.layout != "independent", request.options.alpha
-        needed = next(n for n in count(2) if family * smallest_pvalue(n, n, paired, request) <= alpha)
+        needed = next(
+            n
+            for n in count(2)
+            if family * smallest_pvalue(n, n, paired, request.options.alternative) <= alpha
+        )
         key = "compare.doubt.too_few_problems" if samples.across else "compare.doubt.too_few_runs"
         yield doubt(key, count=int(samples.sizes.min()), needed=needed, alpha=alpha)
 

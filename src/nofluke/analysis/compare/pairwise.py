@@ -4,7 +4,6 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from nofluke.analysis.compare.batches import filled
 from nofluke.analysis.compare.request import Request, refusals_of
@@ -13,6 +12,7 @@ from nofluke.analysis.compare.samples import Samples
 from nofluke.model.errors import InputError
 from nofluke.stats import guarded
 from nofluke.stats.adjustments import adjust
+from nofluke.stats.counting import smallest_pvalue
 from nofluke.stats.numerics import sides
 from nofluke.stats.rank_sum import brunner_munzel
 from nofluke.stats.registry import METHODS
@@ -74,7 +74,9 @@ def _or_separated(pvalue: Array, direction: Array, samples: Samples, request: Re
     """Two unlike summaries with an SD of 0 have no t, but their runs and so their rank-sum test are known."""
     runs, toward = samples.sizes[0], side == "two-sided" or direction == (1 if side == "greater" else -1)
     return np.where(
-        np.isnan(pvalue), np.where(toward, smallest_pvalue(runs, runs, False, request), 1), pvalue
+        np.isnan(pvalue),
+        np.where(toward, smallest_pvalue(runs, runs, False, request.options.alternative), 1),
+        pvalue,
     )
 
 
@@ -145,20 +147,15 @@ def _overruled(tested: Tested, second: Array, fails: Array, alpha: float) -> Tes
     )
 
 
-def smallest_pvalue(n: Any, m: Any, paired: bool, request: Request) -> Any:
-    """The least that an exact rank test can give with so many runs."""
-    log_arrangements = n * np.log(2) if paired else -np.log1p(n + m) - special.betaln(n + 1, m + 1)
-    tails = sides(request.options.alternative)
-    return np.minimum((tails if paired else np.where(n == m, tails, 1)) * np.exp(-log_arrangements), 1)
-
-
 def _out_of_reach(samples: Samples, plan: Plan, tested: Tested, request: Request) -> Array:
     """The pairs whose runs are too few for any outcome to be significant."""
     method, (a, b) = METHODS[plan.pairs], samples.pairs
     exact = tested.obtained == "exact"
     if not (method.ranks and exact.any()) or samples.sizes.min() > 40:
         return np.zeros(len(a), dtype=bool)
-    least = smallest_pvalue(samples.sizes[a], samples.sizes[b], method.layout != "independent", request)
+    least = smallest_pvalue(
+        samples.sizes[a], samples.sizes[b], method.layout != "independent", request.options.alternative
+    )
     too_few = exact & (adjusted(least, plan.adjust) > request.options.alpha * (1 + 1e-9))
     return too_few & ~samples.all_equal[..., None] if too_few.any() else too_few
 

@@ -112,7 +112,9 @@ def _run_command(command: Sequence[str], point: Point) -> Any:
     try:
         done = subprocess.run(arguments, capture_output=True, encoding="utf-8-sig", errors="backslashreplace")
     except OSError as error:
-        raise InputError("run.failure.no_program", program=arguments[0], cause=error.strerror) from None
+        key = "no_program" if arguments[0].isprintable() else "escaped_program"
+        program = "".join(each if each.isprintable() else repr(each)[1:-1] for each in arguments[0])
+        raise InputError(f"run.failure.{key}", program=program, cause=error.strerror) from None
     if done.returncode:
         raise CommandError(done.returncode, done.stderr.strip() or done.stdout.strip())
     return printed_result(done.stdout)
