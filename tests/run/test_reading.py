@@ -89,14 +89,15 @@ def test_curves_keep_their_steps_and_a_failed_run_is_worst_throughout(first):
         read_experiments(first, CurvesOptions(metric="accuracy"), traces=True)
 
 
-def test_anova_gives_a_failure_the_worst_value_of_its_problem(first):
+def test_anova_puts_a_failure_one_range_beyond_the_worst_of_its_problem(first):
     errors = expected_errors(first)
-    errors[np.isinf(errors)] = errors[1][np.isfinite(errors[1])].max()
+    seen = errors[1][np.isfinite(errors[1])]
+    errors[np.isinf(errors)] = seen.max() + np.ptp(seen)
     report = nf.anova(first, factors="algorithm,problem")
     assert report.to_dict()["levels"]["algorithm"] == pytest.approx(
         {"de": errors[:, 0].mean(), "pso": errors[:, 1].mean()}
     )
-    assert "worst_seen" in kinds(report.notices)
+    assert "penalised" in kinds(report.notices)
 
 
 def test_an_unfinished_study_is_doubted(first):

@@ -14,6 +14,7 @@ from nofluke.options.anova import AnovaOptions
 from nofluke.read.factorial.looks import is_continuous
 from nofluke.read.factorial.roles import Roles, find_roles
 from nofluke.read.factorial.variables import as_categories, as_numbers, slips
+from nofluke.read.penalty import penalty
 from nofluke.read.plans import find_note
 from nofluke.read.tables import Column, Table, read_table
 from nofluke.read.tidy.table import measured
@@ -137,20 +138,13 @@ def _values(columns: Sequence[Column], better: Better | None) -> tuple[Floats, l
     failed = np.zeros(values.shape, bool)
     if better:
         failed = read.failed | (read.values > _LARGEST if better == "low" else read.values < -_LARGEST)
-        values[failed] = _penalty(np.nanmin(values), np.nanmax(values), better)
+        values[failed] = penalty(np.nanmin(values), np.nanmax(values), better)
     notices = []
     for key, marked in (("penalised", failed), ("left_out", np.isnan(values))):
         if len(places := np.argwhere(marked)):
             cells = [columns[column].address(row) for row, column in places[:3].tolist()]
             notices.append(doubt(f"anova.notice.{key}", count=len(places), total=values.size, cells=cells))
     return values, notices
-
-
-def _penalty(low: float, high: float, better: Better) -> float:
-    """As far beyond the worst result as that is from the best; as a ratio, where it must stay positive."""
-    if better == "low":
-        return high + (high - low)
-    return low * (low / high) if low > 0 else low - (high - low)
 
 
 def _checked(runs: Observations, table: Table) -> Observations:

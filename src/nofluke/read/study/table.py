@@ -11,6 +11,7 @@ from nofluke.model.errors import Notice, doubt, notice
 from nofluke.model.experiment import Floats
 from nofluke.options.evaluate import EvaluateOptions
 from nofluke.options.reading import ExperimentOptions, TableOptions
+from nofluke.read.penalty import penalty
 from nofluke.read.study.roles import choose_metrics, find_roles, names_of
 from nofluke.read.study.runs import WORST, Runs, read_runs
 from nofluke.read.tables import Grid, grid_of_columns
@@ -77,7 +78,7 @@ def _group_means(runs: Runs) -> Grid:
 
 
 def _finite(runs: Runs, metric: str, better: str | None, notices: list[Notice]) -> Floats:
-    """The values, with each failure as the worst number seen on its problem: a mean cannot use infinity."""
+    """The values, with a penalty on its problem's scale for each failure: a mean cannot use infinity."""
     values = runs.values[metric]
     notices += runs.omissions(metric)
     failed = runs.failed(metric) | (values == WORST.get(better, np.nan))
@@ -86,9 +87,11 @@ def _finite(runs: Runs, metric: str, better: str | None, notices: list[Notice]) 
     if better is None:
         notices.append(doubt("run.read.left_out", count=int(failed.sum()), metric=metric))
         return values
-    notices.append(doubt("run.read.worst_seen", count=int(failed.sum()), metric=metric))
+    notices.append(doubt("run.read.penalised", count=int(failed.sum()), metric=metric))
     problems = names_of(runs, runs.state.setup.problems).codes
-    worse = np.fmax if better == "low" else np.fmin
-    worst = np.full(problems.max() + 1, np.nan)
-    worse.at(worst, problems, np.where(np.isinf(values), np.nan, values))
-    return np.where(failed, np.where(np.isnan(worst), worse.reduce(worst), worst)[problems], values)
+    ends, finite = [], np.where(np.isinf(values) | failed, np.nan, values)
+    for extreme in (np.fmin, np.fmax):
+        seen = np.full(problems.max() + 1, np.nan)
+        extreme.at(seen, problems, finite)
+        ends.append(np.where(np.isnan(seen), extreme.reduce(seen), seen))
+    return np.where(failed, penalty(ends[0], ends[1], better)[problems], values)
