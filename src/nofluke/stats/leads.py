@@ -113,7 +113,7 @@ def _continuity(of_x: Array, of_y: Array, n: int, m: int) -> Array:
     A run of a much wider group passes all of the narrow group at once, so the excess moves in jumps
     that relabelled runs do not make. This is a quarter of a jump, times the square of the imbalance.
     """
-    imbalance = _ratio(_nearby(of_x - of_y), _nearby(of_x + of_y))
+    imbalance = _ratio_nearby(of_x - of_y, of_x + of_y)
     return np.where(imbalance > 0, m / 2, n / 2) * imbalance**2
 
 
@@ -141,15 +141,17 @@ def _inflation(actual: Array, expected: Array) -> Array:
     Few runs show little at one step, and nothing where the groups do not overlap.
     """
     total = expected.sum()
-    local = np.maximum(_ratio(actual, expected), _ratio(_nearby(actual), _nearby(expected)))
+    local = np.maximum(_ratio(actual, expected), _ratio_nearby(actual, expected))
     return np.maximum(local, max(1.0, actual.sum() / total if total else 1.0))
 
 
-def _nearby(values: Array) -> Array:
-    """Sums over the steps within an eighth of the curve on either side."""
-    reach = math.ceil(len(values) / 8)
-    sums = np.concatenate([np.zeros(reach + 1), values, np.zeros(reach)]).cumsum()
-    return sums[2 * reach + 1 :] - sums[: len(values)]
+def _ratio_nearby(top: Array, bottom: Array) -> Array:
+    """The ratio of their sums over the steps within an eighth of the curve on either side."""
+    steps, reach = len(top), math.ceil(len(top) / 8)
+    padded = np.zeros((2, steps + 2 * reach + 1))
+    padded[:, reach + 1 : -reach] = top, bottom
+    sums = padded.cumsum(axis=1)
+    return _ratio(*(sums[:, -steps:] - sums[:, :steps]))
 
 
 def _raise_maxima(maxima: Array, pair: _Pair, seed: int) -> None:
