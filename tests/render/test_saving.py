@@ -3,13 +3,14 @@ import json
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas
 import polars
 import pytest
-from support import ROOT, program
+from support import ROOT, program, require
 
 import nofluke as nf
 from nofluke.render import excel, files
@@ -72,7 +73,9 @@ def test_a_failure_in_one_format_leaves_a_folder_whole(monkeypatch):
 def test_an_input_is_never_overwritten(cli, link):
     polars.DataFrame(RUNS).write_excel("report.xlsx")
     if link:
-        link(Path("other.xlsx"), "report.xlsx")
+        with suppress(OSError):  # Windows lets only some users make symbolic links
+            link(Path("other.xlsx"), "report.xlsx")
+        require(Path("other.xlsx").exists(), "the right to make links")
     before = contents()
     done = cli("compare", "report.xlsx", "-o", "other.xlsx" if link else "./report.xlsx", "--lang", "zh")
     assert (done.status, "输入文件" in done.err) == (2, True)
