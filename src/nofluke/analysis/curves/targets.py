@@ -1,6 +1,5 @@
 """Comparison at a fixed target: how often and how soon runs reach it."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from nofluke.analysis.verdicts import verdict
 from nofluke.model.errors import InputError
 from nofluke.model.experiment import Experiment, Floats, Trace
 from nofluke.stats import adjust
+from nofluke.stats.counting import smallest_pvalue
 from nofluke.stats.results import Values
 
 
@@ -48,7 +48,8 @@ def reach_target(
     found, ways = _tested([case for own in cases for case in own], paired).reshape(2, len(pairs), -1)
     agree = ways[:, 0] == ways[:, -1]
     pvalues, directions = np.where(agree, found.max(axis=1), 1), ways[:, 0] * agree
-    attainable = adjust([_smallest_pvalue(*own[0], paired) for own in cases], "holm")
+    n, m = np.array([list(map(len, own[0])) for own in cases]).T
+    attainable = adjust(np.where(np.isnan(pvalues), np.nan, smallest_pvalue(n, m, paired)), "holm")
     races = [
         Race(
             names[a],
@@ -123,10 +124,3 @@ def _guarded(x: Floats, y: Floats, paired: bool) -> tuple[Values, Values]:
     test = (guarded.guarded_signed_rank if paired else guarded.guarded_rank_sum)(x, y)
     guard = (guarded.sign_guard if paired else guarded.spread_guard)(x, y)
     return np.fmax(test.pvalue, guard.pvalue), test.direction
-
-
-def _smallest_pvalue(x: Floats, y: Floats, paired: bool) -> float:
-    """What so many runs would give if they did not overlap."""
-    if min(len(x), len(y)) < 2:
-        return np.nan
-    return 2 / 2 ** len(x) if paired else (1 + (len(x) == len(y))) / math.comb(len(x) + len(y), len(x))
