@@ -366,3 +366,22 @@ def test_noise_rarely_shows_an_effect_where_the_textbook_often_does(noise):
     results = [nf.anova(noise(rng)).result for _ in range(150)]
     assert np.mean([bool(result.with_verdict("differs")) for result in results]) < 0.09
     assert np.mean([min(row.pvalue for row in result.terms.values()) < 0.05 for result in results]) > 0.25
+
+
+def written(report, folder):
+    report.save(folder / "report.md")
+    return (folder / "report.md").read_text(encoding="utf-8")
+
+
+def test_the_methods_paragraph_says_what_became_of_failed_and_missing_runs(tmp_path):
+    data = {"method": list("aaaaabbbbb"), "y": [1, 2, 3, 2, None, 5, 6, 7, "timeout", "timeout"]}
+    methods = written(nf.anova(data, better="low"), tmp_path).partition("## Methods")[2]
+    assert "2 failed runs were given a penalty" in methods
+    assert "1 missing or failed result was left out" in methods
+
+
+@pytest.mark.parametrize(("effect", "is_flagged"), [(0, True), (5, False)])
+def test_the_best_level_of_a_factor_without_effect_may_be_luck(effect, is_flagged):
+    a, b, repeat = np.indices((2, 2, 6)).reshape(3, -1)
+    report = nf.anova({"A": a, "B": b, "y": 9 * a + (effect + 0.01) * b + repeat / 5}, better="low")
+    assert ("The choice for B may be luck." in " ".join(str(report).split())) == is_flagged

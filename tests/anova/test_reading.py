@@ -119,3 +119,9 @@ def test_thousands_of_subjects_become_a_block():
 def test_bad_input_is_explained(data, keywords, words):
     with pytest.raises(nf.InputError, match=words):
         nf.anova(data, **keywords)
+
+
+def test_a_model_regresses_on_columns_to_the_right_of_the_result():
+    u, v = np.random.default_rng(0).normal(size=(2, 12))
+    result = nf.anova({"sales": 1 + 2 * u - 3 * v, "u": u, "v": v}, value="sales", model="linear").to_dict()
+    assert result["regression"]["coefficients"] == pytest.approx({"intercept": 1, "u": 2, "v": -3})

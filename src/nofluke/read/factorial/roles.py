@@ -42,7 +42,7 @@ def find_roles(table: Table, note: Note | None, options: AnovaOptions) -> Roles:
     else:
         _guess_spare(roles, table, free)
         if not roles.factors:
-            _guess_factors(roles, table, free, sure_of_value=bool(options.value))
+            _guess_factors(roles, table, free, options)
     if others := [name for name in results if name not in (*roles.values, *roles.factors)]:
         roles.notices.append(notice("anova.notice.other_values", names=others))
     return roles
@@ -109,7 +109,7 @@ def _guess_spare(roles: Roles, table: Table, free: Sequence[Column]) -> None:
             roles.crossed[column.name] = term
 
 
-def _guess_factors(roles: Roles, table: Table, free: Sequence[Column], sure_of_value: bool) -> None:
+def _guess_factors(roles: Roles, table: Table, free: Sequence[Column], options: AnovaOptions) -> None:
     """Columns with repeated levels; failing those, numbers to regress on."""
     free = [column for column in free if column.name not in (*roles.empty, *roles.crossed)]
     before = table.header[: table.header.index(roles.values[-1])]
@@ -123,8 +123,9 @@ def _guess_factors(roles: Roles, table: Table, free: Sequence[Column], sure_of_v
             blocks = [column for column in free if not column.is_numeric or looks.is_block(column)][:1]
     elif len(blocks) == len(found):
         blocks = []
-        if not found and (sure_of_value or looks.is_named_result(roles.values[0])):
-            found = [c for c in free if c.is_numeric and c.name in before and looks.count_levels(c)[0] > 1]
+        if not found and (options.value or looks.is_named_result(roles.values[0])):
+            numbers = [c for c in free if c.is_numeric and looks.count_levels(c)[0] > 1]
+            found = [c for c in numbers if c.name in before] or (numbers if options.model else [])
     block_names = [column.name for column in blocks]
     roles.factors = [column.name for column in found if column.name not in block_names]
     roles.blocks += [name for name in block_names if role_of(name) != "seed" or not found]

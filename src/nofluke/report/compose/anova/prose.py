@@ -70,6 +70,9 @@ def methods(result: AnovaResult, lang: Lang) -> Iterator[Text]:
         terms=_names([*result.terms]),
         type="I" * result.ss_type,
     )
+    for gap in result.notices:
+        if gap.kind in ("penalised", "left_out"):
+            yield say(f"anova.method.{gap.kind}", lang, count=gap.values["count"])
     if result.blocks:
         yield say("anova.method.blocks", lang, names=list(result.blocks))
     if result.is_array:
@@ -187,9 +190,10 @@ def _best(result: AnovaResult, best: Best, lang: Lang) -> Iterator[Text]:
             ends = result.regression.curves[name].x
             shown = Number(level, _digits_to_resolve(level, ends[-1] - ends[0]))
         settings.append(message("anova.setting", name=name, level=shown))
-    yield say(
-        "anova.best" if result.with_verdict("differs") else "anova.best_unproven", lang, settings=settings
-    )
+    proven = {name for term in result.with_verdict("differs") for name in term}
+    yield say("anova.best" if proven else "anova.best_unproven", lang, settings=settings)
+    if proven and (unproven := [name for name in best.levels if name not in proven]):
+        yield say("anova.levels_unproven", lang, names=unproven)
     if best.joint:
         yield say("anova.joint", lang, names=list(best.joint))
     if isfinite(best.predicted):
