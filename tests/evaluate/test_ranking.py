@@ -107,6 +107,21 @@ def test_layer_weights_are_shared_out_within_layers():
         table(columns=3), layers="a=x0,x1,b=x2", weight="a=1,b=3", weights="equal", screen="none"
     )
     assert_allclose(report.weights, [0.125, 0.125, 0.75])
+    assert "preset weights for the layers and equal weights within them" in " ".join(str(report).split())
+
+
+@pytest.mark.parametrize(
+    ("missing", "said"), [("drop", "values (s0) were left out"), ("mean", "1 missing value was replaced")]
+)
+def test_the_methods_paragraph_says_what_became_of_gaps(missing, said):
+    data = table()
+    data["x0"][0] = np.nan
+    assert said in nf.evaluate(data, missing=missing).html().partition(">Methods<")[2]
+
+
+def test_a_scree_plot_numbers_few_components_in_whole_numbers():
+    (ax,) = nf.evaluate(table(columns=3), screen="none").figure("scree").axes
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["1", "2", "3"]
 
 
 def test_weights_are_never_ignored_in_silence():

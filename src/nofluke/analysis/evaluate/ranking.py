@@ -45,6 +45,7 @@ def evaluate(table: Indicators, options: EvaluateOptions) -> Evaluation:
         scores=np.sort(score.scores)[::-1][rank - 1],  # tied systems get the very same score
         ranks=rank,
         options=options,
+        has_layer_weights=bool(table.layer_weights),
         spectrum=spectrum,
         layer_scores={} if method.score == "kpca" else _layer_scores(score, kept),
         spreads=uncertainty.spreads(scorer, score, names) if checked else {},

@@ -80,6 +80,7 @@ class Evaluation:
     scores: Floats
     ranks: Ranks
     options: EvaluateOptions
+    has_layer_weights: bool = False  # the user's own, which the method's weights share out
     spectrum: Spectrum | None = None
     layer_scores: Mapping[str, Floats] = field(default_factory=dict)
     spreads: Mapping[str, Spread] = field(default_factory=dict)  # "resampled" and "reweighted"

@@ -46,11 +46,15 @@ def components(result: Evaluation, lang: Lang) -> list[Block]:
         return []
     values, cut = spectrum.eigenvalues, spectrum.retained + 0.5
     numbers = np.arange(1, len(values) + 1)
+    across = _axis("component", lang)
+    if len(values) <= _MOST_ROWS:  # a scale would have ticks between the components
+        across = Axis(across.label, ticks=[str(number) for number in numbers])
+        numbers, cut = numbers - 1, cut - 1
     series = [
         Series("", numbers, values, "line_points" if len(values) <= _MOST_ROWS else "line"),
         Series("", [cut, cut], [0, values[0]], "guide"),
     ]
-    plot = XYPlot(series, _axis("component", lang), _axis("eigenvalue", lang))
+    plot = XYPlot(series, across, _axis("eigenvalue", lang))
     return [Figure("scree", say("evaluate.figure.scree", lang), [plot])]
 
 

@@ -11,8 +11,10 @@ from nofluke.wording.inline import Text
 _VARIANTS = ("unscreened", "half_sigma", "double_sigma")
 
 
-def method_name(method: Method) -> Message:
+def method_name(method: Method, has_layer_weights: bool = False) -> Message:
     weights = message(f"evaluate.weights.{method.weights}") if method.weights else ""
+    if has_layer_weights:
+        weights = message("evaluate.weights.layered", weights=weights)
     return message(f"evaluate.score.{method.score}", weights=weights)
 
 
@@ -54,7 +56,8 @@ def screening(result: Evaluation, lang: Lang) -> Iterator[Text]:
 
 def winner(result: Evaluation, lang: Lang) -> Text:
     key = "evaluate.winner.tie" if len(result.winners) > 1 else "evaluate.winner.one"
-    return say(key, lang, names=result.winners, method=method_name(result.method), score=result.scores[0])
+    method = method_name(result.method, result.has_layer_weights)
+    return say(key, lang, names=result.winners, method=method, score=result.scores[0])
 
 
 def robustness(result: Evaluation, lang: Lang) -> Iterator[Text]:
@@ -80,6 +83,9 @@ def adequacy(result: Evaluation, lang: Lang) -> Iterator[Text]:
 def methods(result: Evaluation, lang: Lang) -> Iterator[Text]:
     options, method = result.options, result.method
     yield say("evaluate.paper.oriented", lang, systems=len(result.systems), indicators=len(result.indicators))
+    for gap in result.notices:
+        if gap.kind in ("gaps_dropped", "gaps_filled"):
+            yield say(f"evaluate.paper.{gap.kind}", lang, **gap.values)
     if result.screening.steps and len({each.layer for each in result.indicators}) > 1:
         yield say("evaluate.paper.within_layers", lang)
     for step in result.screening.steps:
@@ -91,7 +97,7 @@ def methods(result: Evaluation, lang: Lang) -> Iterator[Text]:
         if method.score == "pca" and any(notice.kind == "weights_repaired" for notice in result.notices):
             yield say("evaluate.paper.repaired", lang)
     else:
-        yield say("evaluate.paper.weighted", lang, method=method_name(method))
+        yield say("evaluate.paper.weighted", lang, method=method_name(method, result.has_layer_weights))
     for kind, spread in result.spreads.items():
         values = {"draws": spread.draws, "change": options.weight_change, "level": confidence(options.alpha)}
         yield say(f"evaluate.paper.{kind}", lang, **values)

@@ -50,7 +50,8 @@ def ranking(result: Evaluation, lang: Lang) -> Table:
         )
     if result.spreads:
         notes.append(say("evaluate.note.spread", lang, level=confidence(result.options.alpha)))
-    caption = say("evaluate.caption.ranking", lang, method=prose.method_name(result.method))
+    method = prose.method_name(result.method, result.has_layer_weights)
+    caption = say("evaluate.caption.ranking", lang, method=method)
     return Table("ranking", caption, headers, rows, note=sentences(notes, lang), key_columns=2)
 
 
