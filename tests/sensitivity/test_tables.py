@@ -179,6 +179,7 @@ def test_bad_tables_name_their_cause(runs, keywords, cause):
 def test_report(lang):
     report = nf.sensitivity(ROOT / "examples/desk_runs.csv", lang=lang, samples=512)
     assert (report.output, next(iter(report.importance))) == ("minutes", "service")
+    assert report.to_dict()["metric"] == "minutes"
     assert "last_column" in kinds(report)
     assert "fit" in report.figures
     assert report.tables["surrogates"].height == 2

@@ -102,7 +102,7 @@ class Sensitivity:
         }
         local, morris, surrogate = self.local, self.morris, self.surrogate
         return {
-            "output": self.output,
+            "metric": self.output,
             "inputs": [_described(each) for each in self.inputs],
             "evaluations": self.evaluations,
             "measure": self.measure,
