@@ -192,7 +192,7 @@ def test_a_few_subjects_on_two_objects_must_pass_the_sign_flip_test(form):
     assert report.test.pvalue == report.pairs[0].pvalue_adjusted == 2 * (1 + 8) / 2**8
     assert (report.pairs[0].verdict, report.to_dict()["test"]["method"]) == ("not_shown", "sign_flip")
     assert "overruled" in kinds(report)
-    assert "sign-flip test decided" in report.html()
+    assert "sign-flip test did not confirm" in report.html()
     assert nf.pairs({"A-B": [1] * 9 + [-1]}, form=form).pairs[0].verdict == "differs"
 
 

@@ -15,7 +15,7 @@ def verdict(pvalue: float, alpha: float) -> Verdict:
 
 
 def differing(names: Sequence[str], pairs: Iterable[Any]) -> NDArray[np.bool_]:
-    """Which groups differ, as a symmetric matrix in the order of `names`. A pair has `a`, `b` and `verdict`."""
+    """Which groups differ: a symmetric matrix in the order of `names`. Pairs have `a`, `b`, `verdict`."""
     place = {name: index for index, name in enumerate(names)}
     cells = [place[pair.a] * len(names) + place[pair.b] for pair in pairs if pair.verdict == "differs"]
     matrix = np.zeros((len(names), len(names)), dtype=bool)
