@@ -120,7 +120,7 @@ def _in_full(x: Array, y: Array, gaps: bool = False, spreads: bool = False) -> t
 
 def _dissent(x: Array, y: Array, excess: Array) -> Array:
     """Where x leads, the losses less the wins of its lowest run, if it has more losses; and the reverse."""
-    run = np.where(excess > 0, np.fmin.reduce(x, -1), np.fmax.reduce(x, -1))[:, None]
+    run = np.where(excess[:, None] > 0, *(end.reduce(x, -1, keepdims=True) for end in (np.fmin, np.fmax)))
     return np.maximum(np.sign(excess) * ((run < y).sum(-1) - (run > y).sum(-1)), 0)
 
 

@@ -31,7 +31,7 @@ def _infinite(experiment: Experiment) -> Iterator[Notice]:
     winning = experiment.values == {"low": -np.inf, "high": np.inf}.get(experiment.better or "", np.nan)
     for key, runs in (("failed_runs", np.isinf(experiment.values) & ~winning), ("infinite_best", winning)):
         counts = zip(experiment.groups, runs.sum(axis=(0, 2)).tolist(), strict=True)
-        if said := [message("compare.count", name=name, count=count) for name, count in counts if count]:
+        if said := [message("compare.runs_of", name=name, count=count) for name, count in counts if count]:
             yield doubt(f"compare.doubt.{key}", counts=said)
 
 
