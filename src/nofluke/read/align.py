@@ -110,11 +110,13 @@ def _aligned(records: Records, problem: Labels, places: Codes, reported_runs: in
     """Each column of the records as an array (problem, group, run)."""
     shape = len(problem.names), len(records.group.names), int(places.max()) + 1
     check_limit("cells", math.prod(shape), records.source)
+    flat = np.ravel_multi_index((problem.codes, records.group.codes, places), shape)
 
     def dense(column: Floats) -> Floats:
         array = np.full(shape, np.nan)
-        filled = ~np.isnan(column)  # an empty cell never hides a number with the same key
-        array[problem.codes[filled], records.group.codes[filled], places[filled]] = column[filled]
+        empty = np.isnan(column)  # an empty cell never hides a number with the same key
+        filled = ~empty if empty.any() else slice(None)
+        array.put(flat[filled], column[filled])
         return array
 
     sd = (

@@ -133,8 +133,8 @@ def count_distinct(pieces: Iterable[Labels | None], size: int) -> int:
 
 def occurrence(keys: Codes) -> Codes:
     """For each row, how many earlier rows have the same key."""
-    order = np.argsort(keys, kind="stable")
-    heads = starts_of_stretches(keys[order])
+    order: Rows = slice(None) if (keys[1:] >= keys[:-1]).all() else np.argsort(keys, kind="stable")
+    heads = starts_of_stretches(keys[order]).astype(np.int32)
     earlier = np.empty(len(keys), np.int32)
-    earlier[order] = np.arange(len(keys)) - np.repeat(heads, _lengths(heads, len(keys)))
+    earlier[order] = np.arange(len(keys), dtype=np.int32) - np.repeat(heads, _lengths(heads, len(keys)))
     return earlier

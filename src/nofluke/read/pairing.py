@@ -45,11 +45,14 @@ def run_places(
             _refuse_repeats(records, cells[present], np.flatnonzero(present))
             return np.zeros_like(places), ()
         return places, ()
-    keys, firsts = factorize(combine([problem, records.group, records.run], len(records)))
-    if len(firsts) < len(keys):
+    whole_key = [problem, records.group, records.run]
+    if count_distinct(whole_key, len(records)) < len(records):  # empty cells may repeat a key
+        keys, firsts = factorize(combine(whole_key, len(records)))
         _refuse_repeats(records, keys[present], np.flatnonzero(present))
-    if pairing == "independent":
-        return occurrence(cells[firsts])[keys], ()
+        if pairing == "independent":
+            return occurrence(cells[firsts])[keys], ()
+    elif pairing == "independent":
+        return occurrence(cells), ()
     keys, firsts = factorize(combine([problem, records.run], len(records)))
     places = occurrence(problem.codes[firsts])[keys]
     if len(records.run.names) <= 2 * (places.max() + 1):

@@ -14,6 +14,10 @@ ROUND_OFF = 4 * np.finfo(float).eps
 LONG_ROW = 4096
 _CELLS_IN_CACHE = 2**16
 
+# glibc returns freed arrays to the system, and faults their pages in again, until it has seen a larger one
+# freed (mallopt(3), M_MMAP_THRESHOLD). That would double the time of work done in many small arrays.
+np.empty(2**21)
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 

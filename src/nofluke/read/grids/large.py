@@ -70,7 +70,8 @@ def _cells_of_text(series: pl.Series, height: int, decimal: str | None) -> Cells
     peek = series.gather_every(len(series) // _PEEK + 1)
     if peek.n_unique() < len(peek) // 4 or decimal == "comma" or peek.str.contains(",", literal=True).any():
         return cells_of_series(series, decimal)
-    numbers = series.str.strip_chars().cast(pl.Float64, strict=False).to_numpy()
+    padded = peek.str.contains(r"^\s|\s$").any()  # the odd padded cell is read as text
+    numbers = (series.str.strip_chars() if padded else series).cast(pl.Float64, strict=False).to_numpy()
     as_text = np.isnan(numbers)
     as_text.reshape(-1, height)[:, :_HEAD] = True
     texts = cells_of_series(series.filter(pl.Series(as_text)), decimal)
