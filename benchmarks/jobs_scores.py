@@ -44,7 +44,7 @@ def answer_on_the_web(path, scores) -> Cost:
 
 
 def survey(folder, rng):
-    for scale, subjects in series(4, 20):
+    for scale, subjects in series(4, 10):
         path, paper = folder / f"survey{subjects}.toml", folder / "paper"
         path.write_text(f"seed = {rng.integers(1000)}\n{SURVEY}", encoding="utf-8")
         yield Case(
