@@ -4,6 +4,7 @@ import shlex
 import subprocess
 import sys
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -165,3 +166,10 @@ def test_the_command_makes_the_report_again(cli):
     report = nf.compare("my runs.csv", better="low", paired=False, alpha=0.01, control="-DE 1")
     assert cli(*shlex.split(report.command)[1:], "--json").json() == report.to_dict()
     assert nf.compare(RUNS, better="low").command == "nf.compare(data, better='low')"
+
+
+def test_a_chinese_pdf_without_figures_also_asks_for_a_missing_font(tmp_path, monkeypatch):
+    require(find_spec("typst"), "typst")
+    monkeypatch.setattr("nofluke.render.figures.fonts.font_for", lambda character: None)
+    with pytest.warns(UserWarning, match="fonts-noto-cjk"):
+        nf.methods(lang="zh").save(tmp_path / "methods.pdf")

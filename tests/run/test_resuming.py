@@ -153,6 +153,21 @@ def test_a_forked_child_neither_hides_a_death_nor_takes_runs(tmp_path):
     assert report.counts == {"ok": 2, "failed": 0, "timeout": 0, "crashed": 2, "killed": 0}
 
 
+def test_what_a_crashed_run_started_ends_with_it(tmp_path):
+    solver = """
+    import os, pathlib, subprocess, sys
+    def solve(algorithm):
+        if algorithm == "lives":
+            return 1
+        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"])
+        pathlib.Path("child.txt").write_text(str(child.pid))
+        os._exit(3)
+    """
+    study = write_study(tmp_path, solver, {"algorithm": ["lives", "dies"]}, runs=1)
+    assert nf.run(study).counts["crashed"] == 1
+    wait_for(lambda: is_gone(int((tmp_path / "child.txt").read_text(encoding="utf-8"))), 5)
+
+
 def test_a_time_limit_stops_the_run_and_its_children(tmp_path):
     study = write_study(tmp_path, STUCK, {"algorithm": ["quick", "stuck"]}, runs=1, timeout=1)
     assert nf.run(study).counts == {"ok": 1, "failed": 0, "timeout": 1, "crashed": 0, "killed": 0}

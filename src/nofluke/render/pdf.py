@@ -1,6 +1,7 @@
 """The report as a PDF, set by typst. Its source is code, in which users' text is only ever a string."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,10 +23,15 @@ def render(edition: Edition) -> bytes:
     typst = import_extra("typst", "pdf")
     style = (TEMPLATES / "report.typ").read_text(encoding="utf-8")
     with TemporaryDirectory() as folder:
-        source = Path(folder, "report.typ")
-        source.write_text(
-            style + "".join(f"#{call}\n" for call in _calls(edition, Path(folder))), encoding="utf-8"
+        source, calls = (
+            Path(folder, "report.typ"),
+            "".join(f"#{call}\n" for call in _calls(edition, Path(folder))),
         )
+        if east_asian := set(re.findall("[\u2e80-\ud7a3]", calls)):  # for which typst brings no font
+            from nofluke.render.figures import fonts
+
+            fonts.advise("".join(east_asian), edition.document.lang)
+        source.write_text(style + calls, encoding="utf-8")
         return typst.compile(str(source))
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO, NamedTuple
 
+from nofluke.collect.running.guard import take_children_along
 from nofluke.collect.running.task import CommandError, Point, Task
 from nofluke.collect.running.values import Metric, metrics_of
 from nofluke.model.errors import InputError
@@ -38,6 +39,7 @@ def send(stream: BinaryIO, value: Any) -> None:
 
 
 def serve() -> None:
+    take_children_along()
     requests, replies = _private_streams()
     task: Task = pickle.load(requests)
     generators = _GlobalGenerators()

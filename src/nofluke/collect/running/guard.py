@@ -27,6 +27,20 @@ def kill_family(pid: int, *, ended: bool = False) -> None:
             os.killpg(pid, signal.SIGKILL)
 
 
+def take_children_along() -> None:
+    """Windows has no process groups, but it ends a job's processes when the job's owner ends."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel = ctypes.WinDLL("kernel32")
+        kernel.CreateJobObjectW.restype = ctypes.c_void_p
+        job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
+        limits = (ctypes.c_uint32 * 36)()  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, whose class is 9
+        limits[4] = 0x2000  # JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        kernel.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
+        kernel.AssignProcessToJobObject(job, ctypes.c_void_p(-1))  # this process
+
+
 if __name__ == "__main__":
     watched = int(sys.argv[1])
     if sys.platform == "win32":

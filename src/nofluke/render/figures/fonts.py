@@ -1,6 +1,7 @@
 """Finding a font for every character, and measuring text without drawing it."""
 
 import unicodedata
+import warnings
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -9,8 +10,11 @@ from matplotlib import font_manager
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.ft2font import LoadFlags
 
+from nofluke.model.progress import Listener, announce, listener
 from nofluke.render.text_runs import printable
 from nofluke.render.wrapping import wrap
+from nofluke.wording import Lang, message
+from nofluke.wording.inline import plain
 
 BASE = "DejaVu Sans"  # comes with matplotlib, so figures are the same everywhere
 _PREFERRED = (
@@ -64,6 +68,15 @@ def missing(text: str) -> list[str]:
     if any(font_for(character) is None for character in set(text)):
         _add_new_fonts()
     return sorted(character for character in set(text) if font_for(character) is None)
+
+
+def advise(text: str, lang: Lang) -> None:
+    """Say which font to install, if some characters have none."""
+    if lacking := missing(text):
+        advice = message("render.no_font", characters=lacking)
+        if type(listener.get()) is Listener:  # nobody would hear it
+            warnings.warn(plain(advice.text(lang)), stacklevel=2)
+        announce(advice)
 
 
 def _add_new_fonts() -> None:

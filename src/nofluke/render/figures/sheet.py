@@ -1,7 +1,6 @@
 """Panels arranged on sheets of a journal's widths, and sheets as image files."""
 
 import io
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -11,7 +10,6 @@ import matplotlib.figure
 import numpy as np
 
 from nofluke.model.errors import InputError
-from nofluke.model.progress import Listener, announce, listener
 from nofluke.render.figures import fonts
 from nofluke.render.figures.grid import Grid, Legend
 from nofluke.render.figures.heatmap import HeatPanel
@@ -24,8 +22,7 @@ from nofluke.render.page import TALLEST_PICTURE
 from nofluke.render.text_runs import printable
 from nofluke.report import plots
 from nofluke.report.document import Figure
-from nofluke.wording import Lang, message
-from nofluke.wording.inline import plain
+from nofluke.wording import Lang
 
 PANELS: dict[type, type[Panel[Any]]] = {
     plots.XYPlot: XYPanel,
@@ -115,11 +112,7 @@ def _series_names(plot: plots.Plot) -> Iterator[str]:
 def _check_fonts(figure: Figure, lang: Lang) -> set[str]:
     """The figure's characters, after advice on any that cannot be drawn."""
     text = printable("".join(set(_texts(figure.panels))))
-    if lacking := fonts.missing(text):
-        advice = message("render.no_font", characters=lacking)
-        if type(listener.get()) is Listener:  # nobody would hear it
-            warnings.warn(plain(advice.text(lang)), stacklevel=2)
-        announce(advice)
+    fonts.advise(text, lang)
     return set(text)
 
 
