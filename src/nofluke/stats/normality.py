@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from nofluke.stats.method import listed
-from nofluke.stats.numerics import centred, chi2_sf, norm, normal_sf, quiet
+from nofluke.stats.numerics import ascending, centred, chi2_sf, norm, normal_sf, quiet
 from nofluke.stats.results import Array, TestResult, Values
 from nofluke.stats.samples import as_runs
 
@@ -22,10 +22,12 @@ def _polynomial(x: Values, *coefficients: float) -> Values:
 
 def _standardised(x: ArrayLike, fewest: int) -> tuple[Array, Values]:
     """Sorted z-scores, and their number."""
-    runs = np.sort(as_runs(x), -1)
+    runs = ascending(as_runs(x))
     n = np.float64(runs.shape[-1])
     deviations, _ = centred(runs)
-    return deviations / norm(deviations)[..., None] * (np.sqrt(n - 1) if n >= fewest else np.nan), n
+    deviations /= norm(deviations)[..., None]
+    deviations *= np.sqrt(n - 1) if n >= fewest else np.nan
+    return deviations, n
 
 
 @lru_cache(maxsize=64)

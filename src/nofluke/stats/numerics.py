@@ -105,6 +105,11 @@ def differences(x: ArrayLike, y: ArrayLike) -> Array:
     return np.copysign(scatter(np.maximum.accumulate(np.where(starts, ordered, 0), -1), order), difference)
 
 
+def ascending(x: Array) -> Array:
+    """`np.sort`, except that long rows which are in order already are returned as they are."""
+    return x if x.shape[-1] > LONG_ROW and (x[..., 1:] >= x[..., :-1]).all() else np.sort(x)
+
+
 def sort_order(x: Array) -> Array:
     """`argsort`. A long row that is a few sorted stretches, or mostly one value, is merged instead."""
     if x.shape[-1] <= LONG_ROW:

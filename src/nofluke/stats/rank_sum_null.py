@@ -164,13 +164,13 @@ class RankSumNull:
         self.mean = drawn * (len(scores) + 1)
         self.mostly_tied = 4 * lengths[longest] > len(scores)
         self._run = _RunAndRest(scores, before[longest], lengths[longest] * (lengths[longest] > 1), drawn)
-        self._halves = _Halves(scores, drawn)
-        self.work = min(self._run.work, self._halves.work)
+        self.halves = _Halves(scores, drawn)
+        self.work = min(self._run.work, self.halves.work)
         self.approximate_tail = self._run.approximate_tail
 
     def tail(self, bounds: Array, upper: bool) -> Array:
         """For each bound, P(sum >= bound) if `upper`, else P(sum <= bound)."""
-        splits: tuple[_RunAndRest, _Halves] = self._run, self._halves
+        splits: tuple[_RunAndRest, _Halves] = self._run, self.halves
         costs = [split.work + 2 * len(bounds) * split.work_per_bound for split in splits]
         return splits[int(costs[1] < costs[0])].tail(bounds, upper)
 
@@ -188,6 +188,6 @@ def rank_sum_null(ties: bytes, size: int, drawn: int) -> RankSumNull:
 @lru_cache(maxsize=4096)
 def rank_sum_quantile(n: int, m: int, area: float, *, exact: bool) -> int:
     """Of U without ties, in its lower tail."""
-    null = rank_sum_null(b"", n + m, n) if exact else None
-    cdf = (lambda u: null.tail(np.array([2 * u + n * (n + 1)]), upper=False)[0]) if null else None
+    null = RankSumNull(np.ones(n + m, dtype=bool), n) if exact else None
+    cdf = (lambda u: null.halves.tail(np.array([2 * u + n * (n + 1)]), upper=False)[0]) if null else None
     return quantile(n * m / 2, n * m * (n + m + 1) / 12, area, cdf)

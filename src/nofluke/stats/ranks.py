@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nofluke.stats.numerics import LONG_ROW, gather, row_offsets, run_starts, scatter, sort_order
+from nofluke.stats.numerics import LONG_ROW, ascending, gather, row_offsets, run_starts, scatter, sort_order
 from nofluke.stats.results import Array, Values
 from nofluke.stats.samples import as_groups, as_table
 
@@ -73,7 +73,7 @@ def by_pattern(*columns: Array, among: Array) -> Iterator[tuple[int, Array]]:
 def pooled(groups: list[Array]) -> Array:
     """The groups end to end. Long ones are sorted first, which is quicker than ordering the whole."""
     if sum(group.shape[-1] for group in groups) > LONG_ROW:
-        groups = [g if (g[..., 1:] >= g[..., :-1]).all() else np.sort(g) for g in groups]
+        groups = list(map(ascending, groups))
     return np.concatenate(groups, -1)
 
 

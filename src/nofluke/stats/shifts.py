@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nofluke.stats.method import listed
-from nofluke.stats.numerics import chunks, in_chunks, quiet, subtract, tail_area
+from nofluke.stats.numerics import ascending, chunks, in_chunks, quiet, subtract, tail_area
 from nofluke.stats.rank_sum_null import rank_sum_quantile
 from nofluke.stats.results import Array, Estimate
 from nofluke.stats.samples import as_pair, as_runs
@@ -92,7 +92,7 @@ def _median_and_limits(a: Array, b: Array, *, triangle: bool, cut: int) -> tuple
     found = np.empty((len(a), 4))
     if count > _LISTED_SUMS:
         first = np.arange(n)[::-1] if triangle else np.zeros(n, dtype=int)
-        for row, (left, right) in enumerate(zip(np.sort(a)[:, ::-1], np.sort(b), strict=True)):
+        for row, (left, right) in enumerate(zip(ascending(a)[:, ::-1], ascending(b), strict=True)):
             found[row] = _select(left, right, first, np.full(n, m), np.array(ranks))
     else:
         i, j = np.triu_indices(n) if triangle else np.divmod(np.arange(count), m)

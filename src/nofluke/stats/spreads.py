@@ -8,7 +8,7 @@ from scipy import special
 
 from nofluke.stats.anova import anova_oneway, within_groups
 from nofluke.stats.method import listed
-from nofluke.stats.numerics import centred, chi2_sf, find_root, quiet, tail_area
+from nofluke.stats.numerics import ascending, centred, chi2_sf, find_root, quiet, tail_area
 from nofluke.stats.results import Array, Estimate, TestResult, Values
 from nofluke.stats.samples import Sample, as_groups, as_table, group_moments
 
@@ -16,9 +16,10 @@ _LARGEST_POWER = 10
 
 
 def _from_median(x: Array) -> Array:
-    ordered, n = np.sort(x, -1), x.shape[-1]
-    ordered -= ordered[..., n // 2, None].copy()
-    return ordered - ordered[..., (n - 1) // 2, None] / 2
+    ordered, n = ascending(x), x.shape[-1]
+    deviations = ordered - ordered[..., n // 2, None]
+    deviations -= deviations[..., (n - 1) // 2, None] / 2
+    return deviations
 
 
 @listed("assumption", "independent", "F", "brown1974")
@@ -29,8 +30,8 @@ def levene(*groups: ArrayLike, center: Literal["median", "mean"] = "median") -> 
         raise ValueError(f"center must be 'median' or 'mean', not {center!r}")
 
     def distances(x: Array) -> Array:
-        away = np.abs(_from_median(x) if center == "median" else centred(x)[0])
-        return np.where(np.isnan(away), np.inf, away)  # from infinite values
+        away = _from_median(x) if center == "median" else centred(x)[0]
+        return np.fmin(np.abs(away, out=away), np.inf, out=away)  # infinite values leave NaN
 
     is_table = len(groups) == 1 and isinstance(groups[0], np.ndarray)
     found = group_moments(
