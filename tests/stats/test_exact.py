@@ -104,6 +104,14 @@ def test_far_tails_keep_their_digits():
     assert stats.wilcoxon_signed_rank(x + 1, 0 * x).pvalue == 2.0**-99
 
 
+@pytest.mark.parametrize("alternative", ALTERNATIVES)
+def test_a_batch_of_every_sign_pattern_against_all_flips(alternative):
+    differences = np.array(list(product((-1, 1), repeat=7))) * np.arange(1, 8)
+    sums = differences.sum(1)
+    found = stats.wilcoxon_signed_rank(differences, np.zeros(7), alternative=alternative)
+    np.testing.assert_allclose(found.pvalue, [share_as_extreme(sums, each, alternative) for each in sums])
+
+
 def test_a_pvalue_of_exactly_one_twentieth_is_not_above_it():
     assert stats.mann_whitney([4, 5, 6], [1, 2, 3], alternative="greater").pvalue == 0.05
 

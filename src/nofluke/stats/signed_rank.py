@@ -82,8 +82,9 @@ def _counted(found: SignedRanks, toward: Values, zeros: Zeros, exact: bool | Non
             if against.max() < len(cdf):
                 tails[rows] = cdf[against]
             else:
-                below = np.append(cdf, 0)[np.minimum(against, total - against - 1)]
-                tails[rows] = np.where(against < len(cdf), below, 1 - below)
+                past = against >= len(cdf)
+                below = np.append(cdf, 0)[np.where(past, total - against - 1, against)]
+                tails[rows] = np.where(past, 1 - below, below)
     return tails.reshape(np.shape(toward)), steps.reshape(np.shape(toward))
 
 
