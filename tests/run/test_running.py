@@ -283,6 +283,13 @@ def test_a_crash_or_overrun_among_quick_runs_is_blamed_on_its_own_run(tmp_path):
     assert all((each.metrics["value"].value, each.attempts) == (x, 1) for x, each in outcomes.items())
 
 
+def test_a_quick_run_that_changes_its_arguments_leaves_other_runs_alone(tmp_path):
+    layers = [8, 4]
+    jobs = ((run, {"layers": layers}) for run in range(500))
+    batches = local_batches(Task.of(lambda layers: layers.pop(), tmp_path), jobs, 1)
+    assert [outcome.metrics["value"].value for batch in batches for _, outcome in batch] == [4] * 500
+
+
 def test_numpy_is_seeded_even_if_a_run_is_the_first_to_import_it(tmp_path):
     study = write_study(tmp_path, "def solve(**_):\n import numpy\n return numpy.random.rand()")
     nf.run(study)

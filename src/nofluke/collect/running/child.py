@@ -53,7 +53,7 @@ def serve() -> None:
         return
     send(replies, Outcome("ok", {}))
     while requests.peek(1):
-        for point in pickle.load(requests):
+        for point in map(pickle.loads, pickle.load(requests)):
             os.chdir(task.folder)
             if isinstance(seed := point.get("seed"), int):
                 generators.seed(seed)

@@ -42,10 +42,12 @@ class Worker:
 
     def evaluate(self, points: Sequence[Point]) -> Iterator[Outcome]:
         """Raises InputError if the task cannot be loaded. A run's own troubles are outcomes."""
-        for at in range(len(points)):
-            outcome = self._attempt(points[at:])
+        # Pickled together, points would share their lists, and see what an earlier run did to them.
+        lot = [pickle.dumps(point) for point in points]
+        for at in range(len(lot)):
+            outcome = self._attempt(lot[at:])
             while outcome.status in ("crashed", "killed") and outcome.attempts < ATTEMPTS:
-                outcome = self._attempt(points[at:])._replace(attempts=outcome.attempts + 1)
+                outcome = self._attempt(lot[at:])._replace(attempts=outcome.attempts + 1)
             yield outcome
 
     def finish(self) -> None:
@@ -61,7 +63,7 @@ class Worker:
             if self._process:
                 self._process.kill()
 
-    def _attempt(self, points: Sequence[Point]) -> Outcome:
+    def _attempt(self, points: Sequence[bytes]) -> Outcome:
         """The outcome of the first point. The process goes on with the others meanwhile."""
         with self._lock:
             if self._closed:
@@ -95,7 +97,7 @@ class _Process:
         self._owed = 0  # replies to the last request that are still to be read
         self.killed = False
 
-    def ask(self, request: Task | Sequence[Point], replies: int, timeout: float | None) -> Outcome:
+    def ask(self, request: Task | Sequence[bytes], replies: int, timeout: float | None) -> Outcome:
         """The next reply. While some are owed, `request` is the rest of the last one, and is not sent."""
         start = time.monotonic()
         alarm = threading.Timer(timeout, self.kill) if timeout else None
