@@ -91,6 +91,39 @@ def test_one_more_run_is_kept_and_named(read, said):
     assert "B12" in said(experiment)
 
 
+IN_STEP = {
+    "an average problem": [
+        [89, 88, 89, 90],
+        [74, 76, 75, 75],
+        [70, 69, 70, 70],
+        [95, 94, 94, 93],
+        [82, 82, 82, 82],
+    ],
+    "times that double": [[2**power * cost + 1 for cost in (3, 5, 7, 4)] for power in range(9)],
+}
+
+
+@pytest.mark.parametrize("name", IN_STEP)
+def test_columns_that_move_together_are_one_reason_to_doubt_a_row_not_many(read, name):
+    rows = [row * 2 for row in IN_STEP[name]]
+    text = " / ".join(line(n, *row) for n, row in zip(["dataset", *NAMES], ["ABCDEFGH", *rows], strict=False))
+    with pytest.raises(InputError, match="--range"):
+        read(text)
+    assert len(read(text, range=f"1:{len(rows) + 1}").problems) == len(rows)
+
+
+def test_a_last_run_that_happens_to_count_the_rows_is_not_skipped(read):
+    text = " / ".join(["A,B", *(line(run, run) for run in (8, 12, 9, 13, 7, 11, 12, 9, 14, 8)), ",10"])
+    with pytest.raises(InputError, match="--range 1:12"):
+        read(text)
+    assert read(text, range="1:12").values[0, 1, -1] == 10
+
+
+def test_a_last_method_that_is_always_middling_stays(read):
+    rows = (line(name, 60 + ease, 90 + ease, 84 + ease, 78 + ease) for ease, name in enumerate(NAMES))
+    assert read(" / ".join(["dataset,SVM,RF,KNN,Ours", *rows])).groups == ("SVM", "RF", "KNN", "Ours")
+
+
 def test_a_last_column_of_means_under_any_name(read):
     rows = (line(name, *row, row.mean()) for name, row in zip(NAMES, VALUES, strict=True))
     assert read(" / ".join(["dataset,A,B,C,Gesamt", *rows])).groups == tuple("ABC")

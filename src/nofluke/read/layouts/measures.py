@@ -186,7 +186,8 @@ def _is_afterthought(numeric: list[Column]) -> bool:
     *others, last = numeric
     if last.name.lower() == "p":
         return all(len(other.name) > 1 for other in others) and not np.any(last.cells.values > 1)
-    return not numbered(last.name) and ends_in_summary(np.array([c.cells.values[:20] for c in numeric]).T, 1)
+    rows = np.array([column.cells.values[:20] for column in numeric]).T
+    return not numbered(last.name) and ends_in_summary(rows, 1, in_step=True)
 
 
 def _wide_measures(layout: Layout, numeric: list[Column]) -> list[Column]:

@@ -30,13 +30,18 @@ def without_closing_rows(table: Table, skipped: list[Message], is_settled: bool)
     chances = _chances(table)
     limits = {1: _PERHAPS if lone else _SURELY, apart: _PLAUSIBLY}
     for count in range(len(chances), 0, -1):
-        if chances[-count] < limits.get(count, _SURELY) and not _is_named_as_data(table, -count):
-            return _without_last(table, count, "read.skipped.computed", skipped)
+        limit = limits.get(count, _SURELY)
+        if chances[-count] < limit and not _is_named_as_data(table, -count):
+            if _chances(table, in_step=True)[-count] < limit:
+                return _without_last(table, count, "read.skipped.computed", skipped)
+            if not is_settled:
+                raise _summary_or_data(table, count)
     if is_settled:
         return table
     if apart in (1, 2) and not table.sections:
         raise _summary_or_data(table, apart)
-    if (chances[-1] < _PERHAPS and len(table.columns) > 1) or (lone and _is_unlike_the_rest(lone)):
+    is_odd = lone is not None and (_is_unlike_the_rest(lone) or _counts_rows(lone))
+    if is_odd or (chances[-1] < _PERHAPS and len(table.columns) > 1):
         raise _summary_or_data(table, 1)
     return table.noting(notice("read.notice.lone_result", cell=lone.address(-1))) if lone else table
 
@@ -77,7 +82,15 @@ def _jottings(table: Table) -> int:
     if not (column := _lone_column(table)):
         return 0
     values = column.cells.values
-    return int(values[-1] not in values[:-1] and (column.is_key or values[-1] == len(table) - 1 > TAIL))
+    if column.is_key:
+        return int(values[-1] not in values[:-1])
+    is_whole = np.all(np.rint(values) == values, where=np.isfinite(values))
+    return int(_counts_rows(column) and (not is_whole or _is_unlike_the_rest(column)))
+
+
+def _counts_rows(column: Column) -> bool:
+    values = column.cells.values
+    return bool(values[-1] == len(values) - 1 > TAIL and values[-1] not in values[:-1])
 
 
 def _lone_column(table: Table) -> Column | None:
@@ -129,36 +142,42 @@ def _has_odd_label(table: Table) -> bool:
     return False
 
 
-def _chances(table: Table) -> Floats:
+def _chances(table: Table, in_step: bool = False) -> Floats:
     """Under a label, a total may have some columns that follow another rule, such as a weighted mean."""
     if len(table) > _TYPED_BY_HAND:
         return np.ones(1)
     results = (column.cells.values for column in table.columns if not column.is_key)
-    return _chances_of_summary(results, len(table), 10 if _label_columns(table) else np.inf)
+    return _chances_of_summary(results, len(table), 10 if _label_columns(table) else np.inf, in_step)
 
 
-def ends_in_summary(columns: Floats, within: int) -> bool:
+def ends_in_summary(columns: Floats, within: int, in_step: bool = False) -> bool:
     """Whether, in (column, row) values, one of the last `within` rows surely sums up those above it."""
     height = columns.shape[1]
-    return height > _FEWEST and bool(_chances_of_summary(columns, height)[-within:].min() < _SURELY)
+    if height <= _FEWEST:
+        return False
+    return bool(_chances_of_summary(columns, height, in_step=in_step)[-within:].min() < _SURELY)
 
 
-def _chances_of_summary(columns: Iterable[Floats], height: int, mismatch: float = np.inf) -> Floats:
+def _chances_of_summary(
+    columns: Iterable[Floats], height: int, mismatch: float = np.inf, in_step: bool = False
+) -> Floats:
     """For each of the last rows, how often data would come as near the mean, sum or SD of the rows above.
 
-    Each column that is near none of them multiplies the chance by `mismatch`.
+    Each column that is near none of them multiplies the chance by `mismatch`. Columns `in_step` rise
+    and fall together, as on easy and hard problems, so each counts only for what the one before leaves open.
     """
     ends = np.arange(max(height - TAIL, _FEWEST), height)
-    chances = np.ones(len(ends))
+    chances, before = np.ones(len(ends)), None
     with np.errstate(all="ignore"):
         for values, _ in zip(columns, range(20), strict=False):
-            chances *= _chances_in_column(values, ends, mismatch)
+            chances *= _chances_in_column(values, ends, mismatch, before)
+            before = values if in_step else None
             if chances.min() >= 100:
                 break
     return chances
 
 
-def _chances_in_column(values: Floats, ends: Codes, mismatch: float) -> Floats:
+def _chances_in_column(values: Floats, ends: Codes, mismatch: float, before: Floats | None) -> Floats:
     present = np.isfinite(values)
     data, last = np.where(present, values, 0), values[ends]
     count, total, squares = np.array([present, data, data * data]).cumsum(axis=1)[:, ends - 1]
@@ -174,9 +193,22 @@ def _chances_in_column(values: Floats, ends: Codes, mismatch: float) -> Floats:
         width = slack[index] * (1 if is_mean_or_sd[index] else np.sqrt(count[index]))
         is_centre = abs(above.min() + above.max() - 2 * value) < 1e-9 * abs(value)  # as in a planned design
         as_near = np.mean(abs(above - value) <= width)
-        chance = max(width / max(above.std(), abs(value - mean[index])), 4 * as_near)
+        scatter = max(above.std(), abs(value - mean[index]))
+        if before is not None:
+            scatter = np.fmin(scatter, _scatter_about_line(before, values, ends[index]))
+        chance = max(width / scatter, 4 * as_near)
         chances[index] = 1 if is_centre else min(chance, 1)
     return chances
+
+
+def _scatter_about_line(x: Floats, y: Floats, row: int) -> float:
+    """How far y lies from its regression on x in the rows above: as a rule or, if farther, in `row`."""
+    held = np.flatnonzero(np.isfinite(x + y)[:row])
+    if len(held) < _FEWEST:
+        return np.nan
+    x, y = x - x[held].mean(), y - y[held].mean()
+    misses = y - x * (x[held] @ y[held]) / (x[held] @ x[held])
+    return float(np.maximum(misses[held].std(ddof=2), abs(misses[row])))
 
 
 def _last_digit(value: float) -> float:
