@@ -206,6 +206,22 @@ def test_a_named_independent_test_uses_the_runs_that_have_no_partner():
     assert report.pairs[0].pvalue == pytest.approx(stats.ttest_ind(x[3:], y, equal_var=False).pvalue)
 
 
+@pytest.mark.parametrize("paired", [False, True])
+def test_a_problem_that_only_one_group_ran_is_still_described(tmp_path, paired):
+    runs = suite(shifts=(0, 1), problems=4, runs=5)
+    runs["g0"][0], runs["g1"][0] = [121, 122, 123, 124, 125], np.nan
+    nf.compare(runs, paired=paired).save(tmp_path / "report.html")
+    assert "1.58" in (tmp_path / "report.html").read_text("utf-8")  # the SD of those five runs
+
+
+def test_small_groups_beside_a_huge_one_get_what_they_would_get_alone():
+    rng = np.random.default_rng(0)
+    runs = {f"g{size}": rng.integers(0, 9, size) for size in (50_000, 3, 5, 8, 12)}
+    for pair in nf.compare(runs, test="mann_whitney", exact=False).pairs:
+        expected = stats.mannwhitneyu(runs[pair.a], runs[pair.b], method="asymptotic")
+        assert (pair.statistic, pair.pvalue) == pytest.approx(tuple(expected))
+
+
 def test_the_control_is_found_whatever_its_case():
     report = nf.compare({"OX": [1, 2, 3], "PMX": [4, 5, 7]}, control="ox")
     assert (report.pairs[0].b, report.to_dict()["control"]) == ("OX", "OX")

@@ -117,7 +117,16 @@ def moments(x: Sample) -> Moments:
 
 def group_moments(groups: tuple[Any, ...]) -> Moments:
     """The moments of several groups, which lie on the last axis of each field."""
-    listed = groups[0] if len(groups) == 1 and isinstance(groups[0], Moments) else _listed(groups)
+    found = moments_of_each(
+        groups[0] if len(groups) == 1 and isinstance(groups[0], Moments) else _listed(groups)
+    )
+    if not found.mean.ndim or found.mean.shape[-1] < 2:
+        raise ValueError("give at least two groups")
+    return found
+
+
+def moments_of_each(listed: Any) -> Moments:
+    """Of a list of any number of groups, or an array (..., group, run)."""
     if not isinstance(listed, np.ndarray | Moments):
         shapes = {group.shape if isinstance(group, np.ndarray) else None for group in listed}
         if len(shapes) > 1 or None in shapes:
@@ -125,7 +134,5 @@ def group_moments(groups: tuple[Any, ...]) -> Moments:
             return Moments(*(np.stack(np.broadcast_arrays(*field), -1) for field in fields))
         listed = np.stack(listed, -2)
     mean, sd, n, residue = moments(listed)
-    if not mean.ndim or mean.shape[-1] < 2:
-        raise ValueError("give at least two groups")
-    each = np.zeros(mean.shape[-1])
+    each = np.zeros(mean.shape[-1:])
     return Moments(mean, sd + each, n + each, residue + each)

@@ -15,10 +15,18 @@ _BATCH = 2**17  # values of each side
 
 
 def in_batches(
-    call: Callable[[Any, Any], Sequence[Any]], values: Array, pairs: tuple[Array, Array], gaps: Gaps = None
+    call: Callable[[Any, Any], Sequence[Any]],
+    values: Array,
+    pairs: tuple[Array, Array],
+    gaps: Gaps = None,
+    ends: Array | None = None,
 ) -> list[Any]:
-    """Call `call(x, y)` on pairs of rows of (..., group, run), and join what it returns, pair by pair."""
+    """Call `call(x, y)` on pairs of rows of (..., group, run), and join what it returns, pair by pair.
+
+    Past its place in `ends`, a group holds only NaN, which is cut off: one long group must not slow the rest.
+    """
     (a, b), step = pairs, max(1, _BATCH * values.shape[-2] // values.size)
+    values = np.ascontiguousarray(values)  # or `take` would copy the whole for each batch
 
     def batch(start: int) -> list[tuple[Array, list[Array]]]:
         positions = np.arange(start, min(start + step, len(a)))
@@ -26,6 +34,9 @@ def in_batches(
             x, y = values[..., a[start], None, :], values[..., b[start], None, :]
         else:
             x, y = values.take(a[positions], -2), values.take(b[positions], -2)
+        if ends is not None:
+            end = np.maximum(ends[a[positions]], ends[b[positions]]).max()
+            x, y = x[..., :end], y[..., :end]
         parts = _by_size(positions, x, y, gaps) if gaps else [(positions, x, y)]
         return [(places, [filled(found, x.shape[:-1]) for found in call(x, y)]) for places, x, y in parts]
 

@@ -14,7 +14,7 @@ from nofluke.stats.paired_ranks import SignedRanks, signed_ranks
 from nofluke.stats.placements import Placements, placements
 from nofluke.stats.ranks import BlockRanks, PooledRanks, block_ranks, pooled_ranks
 from nofluke.stats.results import Array, Values
-from nofluke.stats.samples import Moments, group_moments, pair_indices
+from nofluke.stats.samples import Moments, moments_of_each, pair_indices
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,11 @@ class Samples:
         if self.reported is not None:
             return np.full(len(self.names), int(self.reported.n.flat[0]))
         return np.full(len(self.names), self.values.shape[-1]) if self.complete else self.present.sum(axis=1)
+
+    @property
+    def _ends(self) -> Array | None:
+        """Where each group's runs end, if shorter groups are padded."""
+        return None if self.paired or self.complete else self.sizes
 
     @cached_property
     def whole_units(self) -> Values:
@@ -116,7 +121,7 @@ class Samples:
 
     @cached_property
     def moments(self) -> Moments:
-        return self.reported or group_moments((self.values if self.complete else self.groups,))
+        return self.reported or moments_of_each(self.values if self.complete else self.groups)
 
     @cached_property
     def pooled_ranks(self) -> PooledRanks:
@@ -128,7 +133,8 @@ class Samples:
 
     @cached_property
     def placements(self) -> Placements:
-        return Placements(*in_batches(partial(placements, gaps=not self.complete), self.values, self.pairs))
+        placed = partial(placements, gaps=not self.complete)
+        return Placements(*in_batches(placed, self.values, self.pairs, ends=self._ends))
 
     @cached_property
     def signed_ranks(self) -> SignedRanks:
@@ -161,7 +167,7 @@ class Samples:
             found = call(self.placements if taken is Placements else self.signed_ranks, None)
         else:
             gaps: Gaps = None if self.complete else "shared" if self.paired else "own"
-            found = in_batches(call, self.values, self.pairs, gaps)
+            found = in_batches(call, self.values, self.pairs, gaps, self._ends)
         columns = [filled(each, (*self.values.shape[:-2], len(a))) for each in found]
         if runs.min() > 1:
             return columns
