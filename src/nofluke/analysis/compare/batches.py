@@ -1,5 +1,6 @@
 """Handing many pairs of groups to an array function in few calls."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import Any, Literal, TypeAlias
@@ -25,28 +26,34 @@ def in_batches(
 
     Past its place in `ends`, a group holds only NaN, which is cut off: one long group must not slow the rest.
     """
-    (a, b), step = pairs, max(1, _BATCH * values.shape[-2] // values.size)
-    values = np.ascontiguousarray(values)  # or `take` would copy the whole for each batch
+    a, b = pairs
+    widths = np.full(len(a), values.shape[-1]) if ends is None else np.maximum(ends[a], ends[b])
 
-    def batch(start: int) -> list[tuple[Array, list[Array]]]:
-        positions = np.arange(start, min(start + step, len(a)))
-        if step == 1:  # long rows are not copied
-            x, y = values[..., a[start], None, :], values[..., b[start], None, :]
+    def batch(positions: Array) -> list[tuple[Array, list[Array]]]:
+        rows = values[..., : widths[positions[0]]]
+        if len(positions) == 1:  # long rows are not copied
+            x, y = rows[..., a[positions[0]], None, :], rows[..., b[positions[0]], None, :]
         else:
-            x, y = values.take(a[positions], -2), values.take(b[positions], -2)
-        if ends is not None:
-            end = np.maximum(ends[a[positions]], ends[b[positions]]).max()
-            x, y = x[..., :end], y[..., :end]
+            x, y = (np.ascontiguousarray(rows[..., side[positions], :]) for side in pairs)
         parts = _by_size(positions, x, y, gaps) if gaps else [(positions, x, y)]
         return [(places, [filled(found, x.shape[:-1]) for found in call(x, y)]) for places, x, y in parts]
 
-    starts = range(0, len(a), step)
-    batches = in_threads(batch, starts) if len(starts) > 2 else map(batch, starts)
+    lots = list(_widest_first(widths * math.prod(values.shape[:-2])))
+    batches = in_threads(batch, lots) if len(lots) > 2 else map(batch, lots)
     places, outputs = zip(*chain.from_iterable(batches), strict=True)
-    if len(outputs) == 1:
+    if len(outputs) == 1 and ends is None:
         return outputs[0]
     order = np.argsort(np.concatenate(places))
     return [np.concatenate(parts, -1)[..., order] for parts in zip(*outputs, strict=True)]
+
+
+def _widest_first(widths: Array) -> Iterator[Array]:
+    """The positions of the pairs, so many at a time that they hold about `_BATCH` values."""
+    left = np.argsort(-widths, kind="stable")
+    while left.size:
+        count = max(1, _BATCH // widths[left[0]])
+        yield left[:count]
+        left = left[count:]
 
 
 def filled(found: Any, shape: tuple[int, ...]) -> Array:
