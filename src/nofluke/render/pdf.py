@@ -23,10 +23,8 @@ def render(edition: Edition) -> bytes:
     typst = import_extra("typst", "pdf")
     style = (TEMPLATES / "report.typ").read_text(encoding="utf-8")
     with TemporaryDirectory() as folder:
-        source, calls = (
-            Path(folder, "report.typ"),
-            "".join(f"#{call}\n" for call in _calls(edition, Path(folder))),
-        )
+        source = Path(folder, "report.typ")
+        calls = "".join(f"#{call}\n" for call in _calls(edition, Path(folder)))
         if east_asian := set(re.findall("[\u2e80-\ud7a3]", calls)):  # for which typst brings no font
             from nofluke.render.figures import fonts
 

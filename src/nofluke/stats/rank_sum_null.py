@@ -176,13 +176,13 @@ class RankSumNull:
 
 
 @lru_cache(maxsize=1024)
-def _small_null(ties: bytes, size: int, drawn: int) -> RankSumNull:
-    return RankSumNull(tie_starts(ties, size), drawn)
+def _untied_null(size: int, drawn: int) -> RankSumNull:
+    return RankSumNull(np.ones(size, dtype=bool), drawn)
 
 
 def rank_sum_null(ties: bytes, size: int, drawn: int) -> RankSumNull:
     """For `size` runs that tie as `tie_patterns` describes."""
-    return (_small_null if size <= _KEPT and not ties else _small_null.__wrapped__)(ties, size, drawn)
+    return RankSumNull(tie_starts(ties, size), drawn) if ties or size > _KEPT else _untied_null(size, drawn)
 
 
 @lru_cache(maxsize=4096)

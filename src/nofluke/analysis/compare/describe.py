@@ -8,7 +8,7 @@ from nofluke.analysis.compare.results import Group, Pair
 from nofluke.analysis.compare.samples import Samples
 from nofluke.analysis.verdicts import differing
 from nofluke.stats.letters import compact_letters
-from nofluke.stats.numerics import quantiles, quiet
+from nofluke.stats.numerics import mean_sd, quantiles, quiet
 from nofluke.stats.ranks import midranks
 from nofluke.stats.results import Array
 
@@ -41,10 +41,8 @@ def _centres_and_spreads(samples: Samples) -> tuple[Array, Array, Array, Array]:
     mean, sd = samples.moments[:2]
     if samples.reported is not None:
         return mean, sd, np.nan * mean, np.nan * mean
-    if not np.isfinite(mean).all():
-        mean = np.where(
-            np.isfinite(mean), mean, np.stack([(g / g.shape[-1]).sum(-1) for g in samples.groups], -1)
-        )
+    if not np.isfinite(mean).all():  # moments leave the mean of failed runs undefined
+        mean = np.stack([mean_sd(group)[0] for group in samples.groups], -1)
     ordered = np.sort(samples.values) if samples.paired else samples.values
     sizes = np.broadcast_to(samples.sizes, mean.shape)
     low, median, high = np.moveaxis(quantiles(ordered, sizes, np.array([0.25, 0.5, 0.75])), -1, 0)

@@ -59,9 +59,8 @@ def _repeated(main: Comparison, samples: Samples, plan: Plan, request: Request) 
     request = Request(replace(request.options, zeros="drop"))
     tested = tested_pairs(samples, plan, request)
     claimed = [(pair.verdict == "differs") * (-1 if pair.lower == pair.a else 1) for pair in main.pairs]
-    return np.where((tested.direction != claimed) & np.not_equal(claimed, 0), 1.0, tested.pvalue_adjusted)[
-        None
-    ]
+    turned = (tested.direction != claimed) & np.not_equal(claimed, 0)
+    return np.where(turned, 1.0, tested.pvalue_adjusted)[None]
 
 
 def _without_each_problem(main: Comparison, request: Request) -> tuple[Array, Array]:

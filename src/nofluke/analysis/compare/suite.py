@@ -133,7 +133,8 @@ def _interquartile_means(scores: Floats, level: float, seed: int) -> Floats:
     patterns = np.unique(sizes, axis=0)
     for pattern in track(patterns, len(patterns), message("compare.progress.bootstrap")):
         alike = (sizes == pattern).all(1)
-        runs = strata[alike][~np.isnan(strata[alike])].reshape(alike.sum(), -1)
+        own = strata[alike]
+        runs = own[~np.isnan(own)].reshape(len(own), -1)
         found[alike] = np.transpose(astuple(stratified_iqm(runs, pattern, level, seed)))
     return found
 

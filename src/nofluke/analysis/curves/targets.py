@@ -12,6 +12,7 @@ from nofluke.model.errors import InputError
 from nofluke.model.experiment import Experiment, Floats, Trace
 from nofluke.stats import adjust
 from nofluke.stats.counting import smallest_pvalue
+from nofluke.stats.placements import placements
 from nofluke.stats.results import Values
 
 
@@ -121,6 +122,9 @@ def _tested(cases: Sequence[tuple[Floats, Floats]], paired: bool) -> Floats:
 def _guarded(x: Floats, y: Floats, paired: bool) -> tuple[Values, Values]:
     from nofluke.stats import guarded  # slower to load than most curves are to test
 
-    test = (guarded.guarded_signed_rank if paired else guarded.guarded_rank_sum)(x, y)
-    guard = (guarded.sign_guard if paired else guarded.spread_guard)(x, y)
+    if paired:
+        test, guard = guarded.guarded_signed_rank(x, y), guarded.sign_guard(x, y)
+    else:
+        placed = placements(x, y)
+        test, guard = guarded.guarded_rank_sum(placed), guarded.spread_guard(placed)
     return np.fmax(test.pvalue, guard.pvalue), test.direction

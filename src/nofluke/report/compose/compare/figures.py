@@ -117,17 +117,14 @@ def pair_matrix(found: Comparison, lang: Lang) -> Figure:
     for (a, b), (wins, ties, losses) in wins_ties_losses(found).items():
         shares[place[a], place[b]] = (wins + ties / 2) / max(wins + ties + losses, 1)
         shares[place[b], place[a]] = 1 - shares[place[a], place[b]]
-    differs, starred = differing(names, found.pairs), len(names) <= _MOST_STARRED
-    shares, marks = (
-        (shares, np.where(differs, "*", "").tolist()) if starred else (np.where(differs, shares, np.nan), [])
-    )
+    differs = differing(names, found.pairs)
+    if len(names) <= _MOST_STARRED:
+        shown, marks = "stars", np.where(differs, "*", "").tolist()
+    else:
+        shown, marks, shares = "blanks", [], np.where(differs, shares, np.nan)
     caption = [
         say(f"compare.figure.matrix_{'known' if found.samples.better else 'unknown'}", lang),
-        say(
-            f"compare.figure.matrix_{'stars' if starred else 'blanks'}",
-            lang,
-            method=method_name(found.plan.pairs),
-        ),
+        say(f"compare.figure.matrix_{shown}", lang, method=method_name(found.plan.pairs)),
     ]
     plot = HeatMap(names, names, shares, say_plain("compare.axis.share", lang), 0.5, marks)
     return Figure("pair_matrix", sentences(caption, lang), [plot])
